@@ -2,12 +2,12 @@
 // Given text replies instead, how many leaks are found and lifted, and how many answers are taken for one.
 // Usage: npx tsx bench/repair-accuracy.ts FILE, with rows as described in docs/repair.md and docs/leaks.md.
 import { readFileSync } from 'node:fs';
-import { type CheckContext, checkChoice } from '../src/checks/check.ts';
-import { asArray, asObject, type Fields, isObject, tryParse } from '../src/json/value.ts';
-import type { Call, Choice } from '../src/model/reply.ts';
-import { offering } from '../src/model/request.ts';
-import { readTools } from '../src/model/tool-shape.ts';
-import { repairChoice } from '../src/repair/repair.ts';
+import type { Call, Choice } from '../src/core/reply.ts';
+import { requestWithTools } from '../src/core/request.ts';
+import { readTools } from '../src/core/tool-definition.ts';
+import { repairChoice } from '../src/recovery/strategies/repair/repair.ts';
+import { asArray, asObject, type Fields, isObject, tryParse } from '../src/util/json/value.ts';
+import { type CheckContext, checkChoice } from '../src/validation/checks/check.ts';
 
 interface Row {
   tools: unknown[];
@@ -89,7 +89,7 @@ function scoreRepair(
 }
 
 const contextFor = (tools: unknown[]): CheckContext => ({
-  request: offering(readTools(tools)),
+  request: requestWithTools(readTools(tools)),
   options: { formats: 'lenient', unknownArguments: 'schema' },
   choices: 1,
   deadline: performance.now() + 60_000,

@@ -3,8 +3,8 @@
 //
 //   npx tsx bench/seeded-cases.ts ROWS.jsonl tune|test COUNT > cases.jsonl
 import { createHash } from 'node:crypto';
-import { readRecords } from '../src/files/read.ts';
-import { type Fields, isObject } from '../src/json/value.ts';
+import { readRecords } from '../src/util/files/read.ts';
+import { type Fields, isObject } from '../src/util/json/value.ts';
 
 interface Row {
   id: string;

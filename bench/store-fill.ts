@@ -1,7 +1,7 @@
-import type { RequestDone } from '../src/events/event.ts';
-import { openDatabase } from '../src/events/store/database.ts';
-import { Pending } from '../src/events/store/pending.ts';
-import { writeBatch } from '../src/events/store/write.ts';
+import type { RequestDone } from '../src/core/events.ts';
+import { openDatabase } from '../src/store/database.ts';
+import { Pending } from '../src/store/pending.ts';
+import { writeBatch } from '../src/store/write.ts';
 import { attempt, faulty, invented, passed, rejected, retried } from '../test/store/events.ts';
 
 const CODES = ['wrong_type', 'missing_argument', 'invalid_value'] as const;

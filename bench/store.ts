@@ -11,8 +11,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { Pending } from '../src/events/store/pending.ts';
-import { DAY } from '../src/events/store/spans.ts';
+import { Pending } from '../src/store/pending.ts';
+import { DAY } from '../src/store/spans.ts';
 import { fill, makePair } from './store-fill.ts';
 
 const TOKEN = 'a-token-for-the-benchmark';

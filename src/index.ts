@@ -1,12 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { SettingsInput } from './config/settings.ts';
-import type { SieveEvent } from './events/event.ts';
-import { InputError } from './model/input-error.ts';
+import type { SieveEvent } from './core/events.ts';
+import { InputError } from './util/input-error.ts';
 
-export { type CallToCheck, type Checker, type CheckerOptions, type CheckResult, createChecker } from './checker.ts';
-export type { SieveEvent } from './events/event.ts';
-export type { Fault, FaultCode } from './model/fault.ts';
+export type { SieveEvent } from './core/events.ts';
+export type { Fault, FaultCode } from './core/fault.ts';
+export {
+  type CallToCheck,
+  type Checker,
+  type CheckerOptions,
+  type CheckResult,
+  createChecker,
+} from './library/checker.ts';
 
 export interface CallsieveOptions extends Omit<SettingsInput, 'host' | 'port' | 'logLevel'> {
   upstream: NonNullable<SettingsInput['upstream']>;
@@ -58,7 +64,7 @@ export async function callsieve(app: FastifyInstance, options: CallsieveOptions)
   // Loaded here, so that a program that only wants the checker does not pay for the server.
   const [{ resolveSettings }, { mount }] = await Promise.all([
     import('./config/resolve.ts'),
-    import('./server/plugin.ts'),
+    import('./server/mount.ts'),
   ]);
   const { onEvent, ...rest } = options;
   const input = Object.fromEntries(Object.entries(rest).filter(([key]) => !FASTIFY_OPTIONS.includes(key)));

@@ -1,7 +1,7 @@
 // What callsieve costs beside a relay that checks nothing. Only the ratios within one run mean anything.
 import { Command } from 'commander';
-import { readDefinitions } from '../../src/definitions/read.ts';
-import { isObject } from '../../src/json/value.ts';
+import { readDefinitions } from '../../src/config/tool-files.ts';
+import { isObject } from '../../src/util/json/value.ts';
 import { measureLibrary } from './library.ts';
 import { measureOpenStreams, STREAMS } from './open-streams.ts';
 import { measureRequests } from './requests.ts';

@@ -1,17 +1,17 @@
 import { Command, Option } from 'commander';
 import colors from 'picocolors';
-import { type CheckerOptions, checkerFor } from '../checker.ts';
-import { truncated } from '../checks/truncated.ts';
-import { readDefinitions } from '../definitions/read.ts';
-import { savedCallsIn } from '../definitions/saved-calls.ts';
-import { nameOf, readRecords } from '../files/read.ts';
-import { errorAt, type FileRecord } from '../files/record.ts';
-import { describeFault, type Fault, toFault } from '../model/fault.ts';
-import { InputError } from '../model/input-error.ts';
-import { offering } from '../model/request.ts';
-import type { Tool } from '../model/tool.ts';
-import { plural } from '../schema/words.ts';
-import { printable } from '../text/printable.ts';
+import { readDefinitions } from '../config/tool-files.ts';
+import { describeFault, type Fault, toFault } from '../core/fault.ts';
+import { requestWithTools } from '../core/request.ts';
+import type { Tool } from '../core/tool.ts';
+import { type CheckerOptions, checkerFor } from '../library/checker.ts';
+import { savedCallsIn } from '../tooling/check/saved-calls.ts';
+import { nameOf, readRecords } from '../util/files/read.ts';
+import { errorAt, type FileRecord } from '../util/files/record.ts';
+import { InputError } from '../util/input-error.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable } from '../util/text/printable.ts';
+import { truncated } from '../validation/checks/truncated.ts';
 
 interface Flags extends Pick<CheckerOptions, 'formats' | 'unknownArguments'> {
   tools?: string;
@@ -32,7 +32,9 @@ function verdictsOn(record: FileRecord, given: readonly Tool[] | undefined, opti
     if (!call) return undefined;
     const tools = given ?? saved;
     if (!tools) throw errorAt(record, pointer, 'no "tools" were saved with this call; name their file with --tools');
-    const faults = isCut ? [toFault(truncated(call, offering(tools)))] : checkerFor(tools, options).check(call).faults;
+    const faults = isCut
+      ? [toFault(truncated(call, requestWithTools(tools)))]
+      : checkerFor(tools, options).check(call).faults;
     return { file: record.file, line: record.lineOf(pointer), name: call.name, valid: faults.length === 0, faults };
   });
 }

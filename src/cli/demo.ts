@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { pino } from 'pino';
 import { resolveSettings } from '../config/resolve.ts';
-import { startScriptedModel } from '../demo/scripted-model.ts';
-import { fillInspector, tour } from '../demo/tour.ts';
-import type { RequestDone } from '../events/event.ts';
+import type { RequestDone } from '../core/events.ts';
 import { startServer } from '../server/server.ts';
+import { startScriptedModel } from '../tooling/demo/scripted-model.ts';
+import { fillInspector, tour } from '../tooling/demo/tour.ts';
 import { closeOnSignal, inspectorLink, newAdminToken } from './running.ts';
 
 async function demo({

@@ -7,22 +7,22 @@ import { loadSettings } from '../config/load.ts';
 import { pickProfile } from '../config/profile.ts';
 import type { SettingsInput } from '../config/settings.ts';
 import { stateFolder } from '../config/store.ts';
-import { type Case, fieldsOf, GOLD_CASES, readCases } from '../eval/cases.ts';
-import { digest, Journal } from '../eval/journal.ts';
-import { htmlReport } from '../eval/report.ts';
-import { runCases } from '../eval/run.ts';
-import { type Summary, summarise } from '../eval/summary.ts';
-import type { Subject } from '../eval/trial.ts';
-import { conclusions, HEAD, LEGEND, tableRows } from '../eval/wording.ts';
-import { failedTo } from '../files/read.ts';
 import { readWhole } from '../inspector/read-filter.ts';
-import { Json } from '../json/json.ts';
-import type { Fields } from '../json/value.ts';
-import { InputError } from '../model/input-error.ts';
-import { percent } from '../model/share.ts';
-import { counted } from '../text/numbers.ts';
-import { printable } from '../text/printable.ts';
-import { Targets } from '../upstream/target.ts';
+import { type Case, fieldsOf, GOLD_CASES, readCases } from '../tooling/eval/cases.ts';
+import { digest, Journal } from '../tooling/eval/journal.ts';
+import { htmlReport } from '../tooling/eval/report.ts';
+import { runCases } from '../tooling/eval/run.ts';
+import { type Summary, summarise } from '../tooling/eval/summary.ts';
+import type { Subject } from '../tooling/eval/trial.ts';
+import { conclusions, HEAD, LEGEND, tableRows } from '../tooling/eval/wording.ts';
+import { UpstreamServers } from '../upstream/upstream-server.ts';
+import { failedTo } from '../util/files/read.ts';
+import { InputError } from '../util/input-error.ts';
+import { Json } from '../util/json/json.ts';
+import type { Fields } from '../util/json/value.ts';
+import { percent } from '../util/statistics.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable } from '../util/text/printable.ts';
 import { SERVE_FLAGS } from './setting-flags.ts';
 import { formatTable } from './table.ts';
 
@@ -98,7 +98,7 @@ async function evaluate(paths: string[], flags: Flags): Promise<void> {
   const { model: models, request = {}, concurrency, journal: kept, json, html, failUnder = 0, ...given } = flags;
   const settings = await loadSettings(given);
   const cases = await readCases(paths.length > 0 ? paths : [GOLD_CASES]);
-  const targets = new Targets();
+  const targets = new UpstreamServers();
   const subjects = [...new Set(models)].map((model): Subject => {
     const profile = pickProfile(settings, { model })?.profile ?? settings;
     return { model, profile, target: targets.of(profile.upstream), request };
@@ -112,14 +112,14 @@ async function evaluate(paths: string[], flags: Flags): Promise<void> {
   ]);
   const journal = await Journal.open(kept ?? join(stateFolder(process.env), 'callsieve', 'eval', `${runName}.jsonl`));
   if (journal.size > 0)
-    say(`Going on from ${counted(journal.size, 'response')} in ${journal.path}; delete it to start afresh.`);
+    say(`Going on from ${plural(journal.size, 'response')} in ${journal.path}; delete it to start afresh.`);
   const summaries = await measure(cases, subjects, journal, concurrency).finally(() => targets.close());
 
   console.log(json ? printable(JSON.stringify({ models: summaries })) : formatSummaries(summaries));
   if (html) await writeFile(html, htmlReport(summaries)).catch(failedTo('write', html));
   const failed = summaries.flatMap(({ failures }) => failures).length;
   if (failed > 0)
-    throw new InputError(`the server failed on ${counted(failed, 'case')}; run this again to try only those`);
+    throw new InputError(`the server failed on ${plural(failed, 'case')}; run this again to try only those`);
   // A finished run is not replayed: the next one measures the model as it is then.
   if (!kept) await rm(journal.path, { force: true });
   for (const summary of summaries) holdTo(failUnder, summary);

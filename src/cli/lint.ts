@@ -1,9 +1,9 @@
 import { Command } from 'commander';
 import colors from 'picocolors';
-import { lintDefinitions, type PlacedProblem } from '../definitions/lint-definitions.ts';
-import { readDefinitions } from '../definitions/read.ts';
-import { plural } from '../schema/words.ts';
-import { printable } from '../text/printable.ts';
+import { readDefinitions } from '../config/tool-files.ts';
+import { lintDefinitions, type PlacedProblem } from '../tooling/lint/lint-definitions.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable } from '../util/text/printable.ts';
 
 interface Flags {
   strict?: boolean;

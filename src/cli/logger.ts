@@ -1,8 +1,8 @@
 import { destination, type Logger, pino } from 'pino';
 import type { Settings } from '../config/settings.ts';
-import { asObject, asString, type Fields } from '../json/value.ts';
-import { plural } from '../schema/words.ts';
-import { printable, printableLines } from '../text/printable.ts';
+import { asObject, asString, type Fields } from '../util/json/value.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable, printableLines } from '../util/text/printable.ts';
 
 /** One write for many lines. If nothing reads them, lines are dropped rather than kept without end. */
 const BATCHED = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 64 * 2 ** 20 };

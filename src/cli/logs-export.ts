@@ -1,4 +1,4 @@
-import type { StoredAttempt, StoredRequest } from '../events/store/record.ts';
+import type { StoredAttempt, StoredRequest } from '../store/record.ts';
 
 /**
  * A rejected attempt with the tools that it called. The store has a schema only for a call that had a fault.

@@ -1,14 +1,14 @@
 import colors from 'picocolors';
 import prettyMs from 'pretty-ms';
 import stringWidth from 'string-width';
-import type { Outcome } from '../events/event.ts';
-import type { Summary } from '../events/store/record.ts';
+import type { Outcome } from '../core/events.ts';
+import { describeFault } from '../core/fault.ts';
 import type { Line } from '../inspector/listing.ts';
 import { localTime } from '../inspector/rates.ts';
 import type { AttemptView, CallView, FaultView, RequestView } from '../inspector/request-view.ts';
-import { describeFault } from '../model/fault.ts';
-import { counted } from '../text/numbers.ts';
-import { printable, printableLines } from '../text/printable.ts';
+import type { Summary } from '../store/record.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable, printableLines } from '../util/text/printable.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
 
@@ -27,7 +27,7 @@ function heading(
 ) {
   const ending = OUTCOME_COLORS[outcome](outcome.padEnd(8));
   const who = [bold(printable(model)), label && `[${printable(label)}]`];
-  return join(dim(localTime(at)), ending, counted(attempts, 'attempt').padEnd(10), dim(printable(requestId)), ...who);
+  return join(dim(localTime(at)), ending, plural(attempts, 'attempt').padEnd(10), dim(printable(requestId)), ...who);
 }
 
 export function formatListed(summary: Summary): string {
@@ -64,7 +64,7 @@ const formatCall = ({ name, declared, clipped, lines, faults }: CallView): strin
 function formatAttempt(view: AttemptView): string[] {
   const { attempt, verdict, delivered, error, ms, usage, calls, text, faults, repair, feedback } = view;
   const word = { valid: green('valid'), invalid: red('invalid'), none: red(printable(error ?? '')) }[verdict];
-  const cost = dim(join(prettyMs(ms), usage && counted(usage.input + usage.output, 'token')));
+  const cost = dim(join(prettyMs(ms), usage && plural(usage.input + usage.output, 'token')));
   const section = (title: string, lines: string[]) => (lines.length > 0 ? [bold(title), ...indent(lines)] : []);
   const repairTitle = `${repair?.applied ? 'Repaired' : '--repair would have given'} (${repair?.steps.join(', ')})`;
   return [

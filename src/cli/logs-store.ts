@@ -3,12 +3,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { loadStoreSettings } from '../config/load.ts';
-import { describeLocation, explain, isPostgres, openDatabase, type Queries } from '../events/store/database.ts';
-import { readState } from '../events/store/format.ts';
 import type { FilterText } from '../inspector/read-filter.ts';
-import { stringifyExact } from '../json/exact.ts';
-import { InputError } from '../model/input-error.ts';
-import { printable } from '../text/printable.ts';
+import { describeLocation, explain, isPostgres, openDatabase, type Queries } from '../store/database.ts';
+import { readState } from '../store/format.ts';
+import { InputError } from '../util/input-error.ts';
+import { stringifyExact } from '../util/json/exact.ts';
+import { printable } from '../util/text/printable.ts';
 import { CONFIG_FLAG, STORE_FLAG } from './setting-flags.ts';
 
 export interface StoreFlags extends FilterText {

@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
-import { explain, type Queries } from '../events/store/database.ts';
-import type { Filter } from '../events/store/filter.ts';
-import { findRequests, type Listed, listRequests, readRequest } from '../events/store/requests.ts';
 import { readFilter, readWhole } from '../inspector/read-filter.ts';
 import { viewRequest } from '../inspector/request-view.ts';
-import { InputError } from '../model/input-error.ts';
-import { counted } from '../text/numbers.ts';
-import { printable } from '../text/printable.ts';
+import { explain, type Queries } from '../store/database.ts';
+import type { Filter } from '../store/filter.ts';
+import { findRequests, type Listed, listRequests, readRequest } from '../store/requests.ts';
+import { InputError } from '../util/input-error.ts';
+import { plural } from '../util/text/plural.ts';
+import { printable } from '../util/text/printable.ts';
 import { exportAttempt } from './logs-export.ts';
 import { formatListed, formatRequest } from './logs-format.ts';
 import { jsonLine, readStore, type StoreFlags, withScopeFlags, withStoreFlags } from './logs-store.ts';
@@ -96,7 +96,7 @@ function exportCalls(flags: Flags): Promise<void> {
         else skipped++;
       }
     });
-    if (skipped > 0) console.error(`Left out ${counted(skipped, 'rejected attempt')} with no call, or not kept whole.`);
+    if (skipped > 0) console.error(`Left out ${plural(skipped, 'rejected attempt')} with no call, or not kept whole.`);
   });
 }
 

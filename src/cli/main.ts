@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../model/input-error.ts';
-import { printableLines } from '../text/printable.ts';
+import { InputError } from '../util/input-error.ts';
+import { printableLines } from '../util/text/printable.ts';
 
 /** Only the command that runs is loaded, which keeps each one's start quick. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {

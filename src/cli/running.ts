@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import closeWithGrace from 'close-with-grace';
 
 import type { Settings } from '../config/settings.ts';
-import type { Log } from '../events/log.ts';
-import { INSPECTOR_PATH } from '../server/plugin.ts';
+import { INSPECTOR_PATH } from '../server/mount.ts';
 import type { Server } from '../server/server.ts';
+import type { Log } from '../telemetry/log.ts';
 
 /** After the drain, for the store and the traces. */
 const FLUSH_MS = 8000;

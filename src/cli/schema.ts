@@ -1,16 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { generateTools, type SourceOptions } from '../definitions/generate/generate.ts';
-import {
-  leftoverFiles,
-  planFiles,
-  SHAPES,
-  type Shape,
-  staleFiles,
-  writeRecords,
-} from '../definitions/generate/output.ts';
-import { stringifyExact } from '../json/exact.ts';
-import { InputError } from '../model/input-error.ts';
-import { printable } from '../text/printable.ts';
+import { generateTools, type SourceOptions } from '../tooling/generate/generate.ts';
+import { leftoverFiles, planFiles, SHAPES, type Shape, staleFiles, writeRecords } from '../tooling/generate/output.ts';
+import { InputError } from '../util/input-error.ts';
+import { stringifyExact } from '../util/json/exact.ts';
+import { printable } from '../util/text/printable.ts';
 
 interface Flags extends Omit<SourceOptions, 'headers'> {
   out?: string;

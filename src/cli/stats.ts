@@ -1,13 +1,13 @@
 import { Command, Option } from 'commander';
 import colors from 'picocolors';
 import prettyMs from 'pretty-ms';
-import type { Counts } from '../events/store/counts.ts';
-import { type Named, type Overview, type Problem, readOverview } from '../events/store/overview.ts';
 import { describeRemedies, localTime, ratesOf } from '../inspector/rates.ts';
 import { readFilter, readWhole } from '../inspector/read-filter.ts';
-import { describeInterval, percent, type Share } from '../model/share.ts';
-import { counted, whole } from '../text/numbers.ts';
-import { printable } from '../text/printable.ts';
+import type { Counts } from '../store/counts.ts';
+import { type Named, type Overview, type Problem, readOverview } from '../store/overview.ts';
+import { describeInterval, percent, type Share } from '../util/statistics.ts';
+import { formatCount, plural } from '../util/text/plural.ts';
+import { printable } from '../util/text/printable.ts';
 import { jsonLine, readStore, type StoreFlags, withScopeFlags, withStoreFlags } from './logs-store.ts';
 import { formatTable } from './table.ts';
 
@@ -28,12 +28,12 @@ function formatGroup(group: Group, rows: Named[], limit: number): string {
     return [
       printable(row.name),
       ...[
-        whole(row.replies),
-        whole(row.faulty),
+        formatCount(row.replies),
+        formatCount(row.faulty),
         rateOrDash(faultRate),
         faultRate ? dim(describeInterval(faultRate)) : '',
       ],
-      ...[rateOrDash(recoveryRate), whole(row.retryTokens), prettyMs(row.retryMs, { unitCount: 2 })],
+      ...[rateOrDash(recoveryRate), formatCount(row.retryTokens), prettyMs(row.retryMs, { unitCount: 2 })],
       ...(hasAnswers ? [rateOrDash(noCallRate)] : []),
     ];
   });
@@ -44,7 +44,7 @@ function formatGroup(group: Group, rows: Named[], limit: number): string {
 
 function formatProblem(problem: Problem): string {
   const { model, tool, path, code, faulty, replies, example } = problem;
-  const often = `${rateOrDash(ratesOf(problem).faultRate)} of replies (${whole(faulty)} of ${whole(replies)})`;
+  const often = `${rateOrDash(ratesOf(problem).faultRate)} of replies (${formatCount(faulty)} of ${formatCount(replies)})`;
   return [
     [bold(printable(model)), printable(`${tool} ${path}`.trim()), yellow(code)].filter(Boolean).join('  '),
     ...(example ? [printable(example.message)] : []),
@@ -57,8 +57,8 @@ function formatTotal({ total, since, until }: Overview): string {
   const { faultRate, recoveryRate } = ratesOf(total);
   const unjudged = total.requests - total.replies;
   return [
-    `${counted(total.requests, 'request')} from ${localTime(since)} to ${localTime(Math.min(until, Date.now()))}`,
-    unjudged > 0 && `${whole(unjudged)} got no verdict, because the upstream failed or the client left`,
+    `${plural(total.requests, 'request')} from ${localTime(since)} to ${localTime(Math.min(until, Date.now()))}`,
+    unjudged > 0 && `${formatCount(unjudged)} got no verdict, because the upstream failed or the client left`,
     faultRate &&
       `${bold(percent(faultRate.rate))} of first attempts had a fault (95% interval ${describeInterval(faultRate)})`,
     recoveryRate && `${bold(percent(recoveryRate.rate))} of those recovered: ${describeRemedies(total).join('; ')}`,

@@ -1,8 +1,8 @@
+import { isLoopback } from '../util/loopback.ts';
+import { didYouMean } from '../util/text/similarity.ts';
 import type { Layers } from './layer.ts';
-import { isLoopback } from './loopback.ts';
 import { levelsOf } from './profile.ts';
 import type { Settings } from './settings.ts';
-import { nearest } from './validate.ts';
 
 /** Refuses client keys that cannot work, and settings that would lend an upstream's key to the network. */
 export function checkAccess(settings: Settings, layers: Layers): void {
@@ -12,7 +12,7 @@ export function checkAccess(settings: Settings, layers: Layers): void {
     if (positions.has(key)) throw layers.error(`/clientKeys/${index}`, `repeats clientKeys[${positions.get(key)}]`);
     positions.set(key, index);
     if (profile === undefined || Object.hasOwn(profiles, profile)) continue;
-    const meant = nearest(profile, Object.keys(profiles));
+    const meant = didYouMean(profile, Object.keys(profiles));
     const advice = meant ? `did you mean ${meant}?` : 'there are none';
     throw layers.error(`/clientKeys/${index}/profile`, `names no profile; ${advice}`);
   }

@@ -1,10 +1,11 @@
-import { guards } from '../rules/gates.ts';
-import { conditionOf } from '../rules/passes.ts';
-import { permits } from '../rules/policy.ts';
-import { covers } from '../rules/skills.ts';
+import type { Gate, RuleSettings } from '../core/options.ts';
+import { guards } from '../validation/rules/gates.ts';
+import { conditionOf } from '../validation/rules/passes.ts';
+import { permits } from '../validation/rules/policy.ts';
+import { covers } from '../validation/rules/skills.ts';
 import type { Layers } from './layer.ts';
 import { levelsOf } from './profile.ts';
-import type { Gate, RuleSettings, Settings } from './settings.ts';
+import type { Settings } from './settings.ts';
 
 /** The checks that `name` waits for, and those that they wait for in turn. */
 function awaitedBy(name: string, gates: readonly Gate[]): Set<string> {

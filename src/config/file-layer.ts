@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { readFileRecords } from '../files/read.ts';
-import { errorAt, type FileRecord } from '../files/record.ts';
-import type { Json } from '../json/json.ts';
-import { childPointer } from '../json/pointer.ts';
-import { type Fields, isObject } from '../json/value.ts';
+import { readFileRecords } from '../util/files/read.ts';
+import { errorAt, type FileRecord } from '../util/files/record.ts';
+import type { Json } from '../util/json/json.ts';
+import { childPointer } from '../util/json/pointer.ts';
+import { type Fields, isObject } from '../util/json/value.ts';
 import { fromText } from './from-text.ts';
 import type { Layer } from './layer.ts';
 import { SCHEMA, type Shape, shapeOf } from './schema.ts';

@@ -1,4 +1,4 @@
-import { tryParse } from '../json/value.ts';
+import { tryParse } from '../util/json/value.ts';
 import { allows, type Shape } from './schema.ts';
 
 /** Reads the text of a flag or a variable as its setting's type. Text that does not fit is left for validation. */

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { valueAt } from '../json/pointer.ts';
-import { type Fields, isObject } from '../json/value.ts';
-import { InputError } from '../model/input-error.ts';
+import { InputError } from '../util/input-error.ts';
+import { valueAt } from '../util/json/pointer.ts';
+import { type Fields, isObject } from '../util/json/value.ts';
 import { allows, defaultsOf, SCHEMA, type Shape, shapeOf } from './schema.ts';
 import { settingName, validatorFor } from './validate.ts';
 

@@ -1,4 +1,4 @@
-import { matchesAny } from '../model/glob.ts';
+import { matchesAny } from '../util/glob.ts';
 import type { Profile, Settings } from './settings.ts';
 
 /** What a request says about the profile that it should get. */

@@ -12,7 +12,7 @@ async function resolveOwn(input: ProfileInput, pointer: string, layers: Layers):
   checkNames(input, pointer, layers);
   const upstream = await resolveUpstream((input.upstream ?? {}) as UpstreamInput, `${pointer}/upstream`, layers);
   if (!input.pinnedTools) return { ...input, upstream };
-  const { readDefinitions } = await import('../definitions/read.ts');
+  const { readDefinitions } = await import('./tool-files.ts');
   const definitions = await readDefinitions(layers.path(`${pointer}/pinnedTools`, input.pinnedTools));
   const pinnedTools = definitions.map(({ kind, name, namespace, schema }) => ({ kind, name, namespace, schema }));
   return { ...input, upstream, pinnedTools };

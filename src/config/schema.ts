@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { type Fields, isObject } from '../json/value.ts';
+import { type Fields, isObject } from '../util/json/value.ts';
 
 /** What the code reads of a piece of schemas/config.schema.json. */
 export interface Shape {

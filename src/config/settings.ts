@@ -1,5 +1,5 @@
 // The settings with their defaults filled in. schemas/config.schema.json defines and documents each one.
-import type { Tool } from '../model/tool.ts';
+import type { RequestSettings } from '../core/options.ts';
 
 export interface UpstreamSettings {
   /** An absolute base URL with no trailing slash; a name such as `ollama` has been resolved. */
@@ -12,61 +12,9 @@ export interface UpstreamSettings {
   ca?: string;
 }
 
-export type Risk = 'safe' | 'read' | 'write' | 'destructive';
-
-export interface Policy {
-  risk?: Record<string, Risk>;
-  defaultRisk?: Risk;
-  maxRisk?: Risk;
-  allow?: string[];
-  deny?: string[];
-}
-
-export interface Gate {
-  require: string[];
-  passes?: unknown;
-  beforeTools?: string[];
-  sameArguments?: string[];
-  beforeAnswer?: boolean;
-}
-
-export interface Skill {
-  name: string;
-  keywords: string[];
-  tools?: string[];
-  instructions?: string;
-}
-
-export interface RuleSettings {
-  /** The definitions read from the file or folder that the setting names. */
-  pinnedTools?: readonly Tool[];
-  policy?: Policy;
-  gates?: Gate[];
-  maxRepeats?: number;
-  maxSteps?: number;
-  skills?: Skill[];
-}
-
-/** What decides the verdict on a reply. */
-export interface JudgeSettings extends RuleSettings {
-  unknownArguments: 'schema' | 'reject';
-  formats: 'lenient' | 'strict' | 'off';
-  /** Each field is a glob. */
-  ignore: { tool?: string; code?: string; path?: string }[];
-  repair: boolean;
-  /** The names of repair steps that are switched off. */
-  skipRepairs: string[];
-}
-
 /** What may differ from one profile to the next. */
-export interface Profile extends JudgeSettings {
+export interface Profile extends RequestSettings {
   upstream: UpstreamSettings;
-  retries: number;
-  retryBudgetMs?: number;
-  mode: 'enforce' | 'observe';
-  onExhausted: 'error' | 'message' | 'pass';
-  usage: 'last' | 'sum';
-  capture: 'calls' | 'metadata';
 }
 
 export interface Settings extends Profile {

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { InputError } from '../model/input-error.ts';
+import { InputError } from '../util/input-error.ts';
 import type { Layers } from './layer.ts';
 import type { UpstreamInput, UpstreamSettings } from './settings.ts';
 
@@ -35,7 +35,7 @@ function readUrl(text: string, refuse: (problem: string) => Error): Pick<Upstrea
 
 /** TLS skips what is not a certificate, so the wrong file would only show as every request failing. */
 async function readAuthorities(path: string, refuse: (problem: string) => Error): Promise<string> {
-  const { failedTo } = await import('../files/read.ts');
+  const { failedTo } = await import('../util/files/read.ts');
   const pem = await readFile(path, 'utf8').catch(failedTo('read', path));
   try {
     new X509Certificate(pem);

@@ -1,10 +1,10 @@
 // No message here holds a value: a key that was put in the wrong place would end up in a log.
 
 import { Ajv, type ErrorObject } from 'ajv';
-import { isNumber } from '../json/big-number.ts';
-import { childPointer, pointerKeys } from '../json/pointer.ts';
-import type { Fields } from '../json/value.ts';
-import { unlikeness } from '../schema/words.ts';
+import { isNumber } from '../util/json/big-number.ts';
+import { childPointer, pointerKeys } from '../util/json/pointer.ts';
+import type { Fields } from '../util/json/value.ts';
+import { didYouMean } from '../util/text/similarity.ts';
 import { SCHEMA, type Shape, settingsIn } from './schema.ts';
 
 interface Problem {
@@ -28,12 +28,6 @@ export const settingName = (pointer: string): string =>
     .map((key, depth) => (/^\d+$/.test(key) ? `[${key}]` : depth > 0 ? `.${key}` : key))
     .join('');
 
-/** Of dotted names, the one that `word` is most like, whole or by its last part. */
-export function nearest(word: string, names: readonly string[]): string | undefined {
-  const gap = (name: string) => Math.min(unlikeness(word, name), unlikeness(word, name.replace(/.*\./, '')));
-  return names.toSorted((a, b) => gap(a) - gap(b))[0];
-}
-
 function unknownKey(parent: string, key: string, known: readonly string[], what: string): Problem {
   // `{ apiKey:sk-1 }` and `clientKeys: [{ sk-1: web }]` make a key of a secret.
   const isName = /^[A-Za-z$_.-]{1,32}$/.test(key) && !parent.startsWith('/clientKeys');
@@ -41,7 +35,7 @@ function unknownKey(parent: string, key: string, known: readonly string[], what:
   const subject = isName ? settingName(pointer) : `a key${parent && ` of ${settingName(parent)}`}`;
   const isMisplaced =
     parent.startsWith('/profiles/') && Object.hasOwn(SCHEMA.properties, key) && known.includes('models');
-  const advice = isMisplaced ? 'it belongs at the top level' : `did you mean ${nearest(key, known)}?`;
+  const advice = isMisplaced ? 'it belongs at the top level' : `did you mean ${didYouMean(key, known)}?`;
   return { pointer, message: `${subject} is not ${what}; ${advice}` };
 }
 

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { Fields } from '../json/value.ts';
-import { InputError } from '../model/input-error.ts';
+import { InputError } from '../util/input-error.ts';
+import type { Fields } from '../util/json/value.ts';
 import { fromText } from './from-text.ts';
 import type { Layer } from './layer.ts';
 import { dashed, SCHEMA, settingsIn } from './schema.ts';

@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
-import type { Overview } from '../events/store/overview.ts';
-import type { Store } from '../events/store/store.ts';
-import { InputError } from '../model/input-error.ts';
+import type { Overview } from '../store/overview.ts';
+import type { Store } from '../store/store.ts';
+import { InputError } from '../util/input-error.ts';
 import { type FilterText, readFilter, readWhole } from './read-filter.ts';
 import { viewRequest } from './request-view.ts';
 

@@ -1,8 +1,8 @@
 // Lays out a call's arguments, or a piece of a schema, as lines with the places of interest marked.
 // It works on the text that the model wrote, so repeated keys and big integers show as they came.
-import { Json, type Member } from '../json/json.ts';
-import { JsonError } from '../json/json-error.ts';
-import { pointerKeys } from '../json/pointer.ts';
+import { Json, type Member } from '../util/json/json.ts';
+import { JsonError } from '../util/json/json-error.ts';
+import { pointerKeys } from '../util/json/pointer.ts';
 
 export interface Mark {
   path: string;

@@ -1,8 +1,8 @@
 // What the counts mean, in the same figures and words for the page and for `callsieve stats`.
 
-import type { Counts } from '../events/store/counts.ts';
-import { percent, share } from '../model/share.ts';
-import { whole } from '../text/numbers.ts';
+import type { Counts } from '../store/counts.ts';
+import { percent, share } from '../util/statistics.ts';
+import { formatCount } from '../util/text/plural.ts';
 
 export const ratesOf = ({ replies, answers, faulty, repaired, retried, exhausted, refused }: Counts) => ({
   faultRate: share(faulty, replies),
@@ -18,11 +18,11 @@ export function describeRemedies(counts: Counts): string[] {
   const { retryRate } = ratesOf(counts);
   const untried = faulty - repaired - retried - exhausted - refused;
   return [
-    retryRate && `a retry fixes ${percent(retryRate.rate)} (${whole(retried)} of ${whole(retryRate.of)})`,
-    repaired > 0 && `repair mended ${whole(repaired)}`,
-    refused > 0 && `${whole(refused)} rejected with no retry`,
-    untried > 0 && `${whole(untried)} let through or cut short`,
-    repairable > 0 && `--repair would mend ${whole(repairable)}`,
+    retryRate && `a retry fixes ${percent(retryRate.rate)} (${formatCount(retried)} of ${formatCount(retryRate.of)})`,
+    repaired > 0 && `repair mended ${formatCount(repaired)}`,
+    refused > 0 && `${formatCount(refused)} rejected with no retry`,
+    untried > 0 && `${formatCount(untried)} let through or cut short`,
+    repairable > 0 && `--repair would mend ${formatCount(repairable)}`,
   ].filter((clause) => typeof clause === 'string');
 }
 

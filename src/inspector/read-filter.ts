@@ -1,8 +1,8 @@
 import parseDuration from 'parse-duration';
-import { OUTCOMES } from '../events/event.ts';
-import type { Filter } from '../events/store/filter.ts';
-import { FAULTS, type FaultCode } from '../model/fault.ts';
-import { InputError } from '../model/input-error.ts';
+import { OUTCOMES } from '../core/events.ts';
+import { FAULTS, type FaultCode } from '../core/fault.ts';
+import type { Filter } from '../store/filter.ts';
+import { InputError } from '../util/input-error.ts';
 
 /** A filter as flags or a query string give it. */
 export type FilterText = Partial<Record<keyof Filter, string>>;

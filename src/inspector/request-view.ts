@@ -1,9 +1,9 @@
 // One stored request as the page and `callsieve logs show` both present it.
 
-import type { Attempt } from '../events/event.ts';
-import { endOf, type StoredAttempt, type StoredCall, type StoredRequest } from '../events/store/record.ts';
-import { stringifyExact } from '../json/exact.ts';
-import { Json } from '../json/json.ts';
+import type { Attempt } from '../core/events.ts';
+import { endOf, type StoredAttempt, type StoredCall, type StoredRequest } from '../store/record.ts';
+import { stringifyExact } from '../util/json/exact.ts';
+import { Json } from '../util/json/json.ts';
 import { type Line, listArguments, listJson, listText, type Mark } from './listing.ts';
 
 type Found = Attempt['faults'][number];

@@ -1,6 +1,6 @@
 // Normalising calls: their envelope is mended, their content never.
-import { type Call, type Choice, newCallId } from '../model/reply.ts';
-import type { Request } from '../model/request.ts';
+import { type Call, type Choice, newCallId } from '../core/reply.ts';
+import type { ModelRequest } from '../core/request.ts';
 import type { Span } from './wire.ts';
 
 /** Notes that the bytes that came differ from what was read from them. */
@@ -39,7 +39,7 @@ export function normaliseCalls(calls: Call[], changes: Changes): Call[] {
 export function normaliseFinish(
   finish: Choice['finish'],
   calls: Call[],
-  request: Request,
+  request: ModelRequest,
   changes: Changes,
 ): Choice['finish'] {
   if (finish !== 'stop' || calls.length === 0 || request.toolChoice.mode === 'required') return finish;

@@ -1,5 +1,5 @@
-import type { Fields } from '../json/value.ts';
-import type { Frame, SseEvent } from '../model/frame.ts';
+import type { Frame, StreamEvent } from '../core/frame.ts';
+import type { Fields } from '../util/json/value.ts';
 import { FrameReader } from './frame-reader.ts';
 import type { PartsWire } from './parts.ts';
 import { errorInReply, newFrame } from './wire.ts';
@@ -14,9 +14,9 @@ const NOWHERE = Number.NaN;
 export abstract class EventReader extends FrameReader<PartsWire, NonNullable<EventData>> {
   protected abstract framesOfTyped(event: Fields, source: string): Frame<EventData>[];
 
-  protected framesOf(event: Fields, { name, data }: SseEvent): Frame<EventData>[] {
+  protected framesOf(event: Fields, { name, data }: StreamEvent): Frame<EventData>[] {
     if (event.error && !event.type) throw errorInReply(data, true);
-    if (!this.isNamedRightly(name, event)) this.mend();
+    if (!this.isNamedRightly(name, event)) this.markMalformed();
     if (typeof event.type === 'string') return this.framesOfTyped(event, data);
     return name ? this.framesOfTyped({ ...event, type: name }, data) : this.dropped();
   }
@@ -32,7 +32,7 @@ export abstract class EventReader extends FrameReader<PartsWire, NonNullable<Eve
 
   /** The frames of an event that the client must not get. */
   protected dropped(): Frame<EventData>[] {
-    this.mend();
+    this.markMalformed();
     return [newFrame('other', { event: {}, part: NOWHERE }, '', true)];
   }
 }

@@ -1,6 +1,6 @@
-import type { Json } from '../json/json.ts';
-import type { Call } from '../model/reply.ts';
-import type { Step, Turn } from '../model/request.ts';
+import type { Call } from '../core/reply.ts';
+import type { Step, Turn } from '../core/request.ts';
+import type { Json } from '../util/json/json.ts';
 import { contentText } from './wire.ts';
 
 /** What a message or item of the history means for the turn. */

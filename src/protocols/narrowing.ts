@@ -1,9 +1,10 @@
 // Taking tools out of a request, so that what is left is still a request that servers accept.
-import { Json } from '../json/json.ts';
-import { asObject, asString, type Fields } from '../json/value.ts';
-import type { WireRequest } from '../model/protocol.ts';
-import { findTool, type Tool } from '../model/tool.ts';
-import { readTools } from '../model/tool-shape.ts';
+
+import { findTool, type Tool } from '../core/tool.ts';
+import { readTools } from '../core/tool-definition.ts';
+import { Json } from '../util/json/json.ts';
+import { asObject, asString, type Fields } from '../util/json/value.ts';
+import type { WireRequest } from './protocol.ts';
 import { chosenNames } from './tools.ts';
 
 const isSearch = ({ kind, name }: Tool) => kind === 'builtin' && name.startsWith('tool_search');

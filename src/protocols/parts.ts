@@ -1,6 +1,7 @@
 // Responses and Messages both give a reply as a list of parts: text, reasoning, calls and the upstream's own tools.
-import type { Fields } from '../json/value.ts';
-import type { Call, Choice } from '../model/reply.ts';
+
+import type { Call, Choice } from '../core/reply.ts';
+import type { Fields } from '../util/json/value.ts';
 
 export interface Part {
   kind: 'text' | 'reasoning' | 'call' | 'other';

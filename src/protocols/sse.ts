@@ -1,5 +1,5 @@
-import { writeJson } from '../json/json.ts';
-import type { Fields } from '../json/value.ts';
+import { writeJson } from '../util/json/json.ts';
+import type { Fields } from '../util/json/value.ts';
 
 export const COMMENT = ': keep-alive\n\n';
 

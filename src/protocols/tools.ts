@@ -1,10 +1,10 @@
 // The lists of tools in a request.
 import { LRUCache } from 'lru-cache';
-import type { Json } from '../json/json.ts';
-import { asArray, asObject, isObject } from '../json/value.ts';
-import type { ToolChoice } from '../model/request.ts';
-import type { Tool } from '../model/tool.ts';
-import { readTools } from '../model/tool-shape.ts';
+import type { ToolChoice } from '../core/request.ts';
+import type { Tool } from '../core/tool.ts';
+import { readTools } from '../core/tool-definition.ts';
+import type { Json } from '../util/json/json.ts';
+import { asArray, asObject, isObject } from '../util/json/value.ts';
 
 const NO_TOOLS: readonly Tool[] = [];
 const LISTS_OF_ONE_LENGTH = 4;

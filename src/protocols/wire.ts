@@ -1,10 +1,10 @@
 // Reading what all three protocols have in common.
 
-import { Json } from '../json/json.ts';
-import { asArray, asNumber, asObject, asString, type Fields, isObject, tryParse } from '../json/value.ts';
-import { ApiError, readError, unreadable } from '../model/api-error.ts';
-import { type Frame, type FrameKind, NO_BYTES } from '../model/frame.ts';
-import type { Choice, Reply, Usage } from '../model/reply.ts';
+import { ApiError, readError, unreadable } from '../core/api-error.ts';
+import { type Frame, type FrameKind, NO_BYTES } from '../core/frame.ts';
+import type { Choice, Reply, Usage } from '../core/reply.ts';
+import { Json } from '../util/json/json.ts';
+import { asArray, asNumber, asObject, asString, type Fields, isObject, tryParse } from '../util/json/value.ts';
 import type { Changes } from './calls.ts';
 
 export function readObject(text: string): Fields {
@@ -93,6 +93,6 @@ export const newFrame = <Data>(kind: FrameKind, data: Data, text = '', waits = f
   choice: 0,
   text,
   waits,
-  mended: false,
+  needsRewrite: false,
   data,
 });

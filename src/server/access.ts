@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { isLoopback } from '../config/loopback.ts';
 import type { Settings } from '../config/settings.ts';
-import { apiError, type Headers } from '../model/api-error.ts';
-import { matchesAny } from '../model/glob.ts';
+import { apiError } from '../core/api-error.ts';
+import type { HeaderMap } from '../core/http.ts';
 import { KEY_HEADERS } from '../upstream/headers.ts';
+import { matchesAny } from '../util/glob.ts';
+import { isLoopback } from '../util/loopback.ts';
 
 type ClientKey = Settings['clientKeys'][number];
 
@@ -24,7 +25,7 @@ export class Access {
   }
 
   /** The headers that let a page from one of `allowedOrigins` call the proxy and read its answers. */
-  corsHeaders({ headers }: IncomingMessage): Headers | undefined {
+  corsHeaders({ headers }: IncomingMessage): HeaderMap | undefined {
     if (!headers.origin || !matchesAny(this.#settings.allowedOrigins, headers.origin)) return undefined;
     return {
       'access-control-allow-origin': headers.origin,

@@ -2,18 +2,19 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pickProfile } from '../config/profile.ts';
 import type { Profile, Settings } from '../config/settings.ts';
-import type { Sink } from '../events/event.ts';
-import { asString } from '../json/value.ts';
-import { apiError, type Headers } from '../model/api-error.ts';
-import { respondWithError } from '../sieve/answer.ts';
-import { sieve, toApiError } from '../sieve/sieve.ts';
+import { apiError } from '../core/api-error.ts';
+import type { Sink } from '../core/events.ts';
+import type { HeaderMap } from '../core/http.ts';
+import { handleRequest, toApiError } from '../recovery/handle-request.ts';
+import { respondWithError } from '../streaming/responder.ts';
 import { forUpstream } from '../upstream/headers.ts';
-import { Link } from '../upstream/link.ts';
-import type { Targets } from '../upstream/target.ts';
+import { UpstreamClient } from '../upstream/upstream-client.ts';
+import type { UpstreamServers } from '../upstream/upstream-server.ts';
+import { asString } from '../util/json/value.ts';
 import { Access } from './access.ts';
-import { Budget } from './budget.ts';
-import { HttpClient } from './http-client.ts';
-import { InFlight } from './in-flight.ts';
+import { ClientConnection } from './client-connection.ts';
+import { MemoryBudget } from './memory-budget.ts';
+import { OpenRequests } from './open-requests.ts';
 import { relay } from './relay.ts';
 import { RequestBody } from './request-body.ts';
 import { type Route, routeOf } from './route.ts';
@@ -25,7 +26,7 @@ const LABEL_LENGTH = 100;
 interface Visit {
   request: IncomingMessage;
   response: ServerResponse;
-  client: HttpClient;
+  client: ClientConnection;
   route: Route & { path: string };
   query?: string;
   keyProfile?: string;
@@ -33,31 +34,31 @@ interface Visit {
 
 /** Takes every request that is meant for the upstream: lets it in, and has it checked or relayed. */
 export class Gateway {
-  readonly inFlight = new InFlight();
+  readonly inFlight = new OpenRequests();
   readonly #settings: Settings;
-  readonly #targets: Targets;
+  readonly #targets: UpstreamServers;
   readonly #sink: Sink;
   readonly #access: Access;
-  readonly #budget: Budget;
+  readonly #budget: MemoryBudget;
   readonly #schemaNotices: SchemaNotices;
 
-  constructor(settings: Settings, targets: Targets, sink: Sink) {
+  constructor(settings: Settings, targets: UpstreamServers, sink: Sink) {
     this.#settings = settings;
     this.#targets = targets;
     this.#sink = sink;
     this.#access = new Access(settings);
-    this.#budget = new Budget(settings.maxInFlightMegabytes);
+    this.#budget = new MemoryBudget(settings.maxInFlightMegabytes);
     this.#schemaNotices = new SchemaNotices(sink);
   }
 
   /** `prefix` is the path under which it is mounted, and `headers` go out with any response. */
-  async handle(request: IncomingMessage, response: ServerResponse, prefix: string, headers: Headers): Promise<void> {
+  async handle(request: IncomingMessage, response: ServerResponse, prefix: string, headers: HeaderMap): Promise<void> {
     const { method = 'GET', url = '' } = request;
     const queryAt = url.indexOf('?');
     const path = url.slice(prefix.length, queryAt < 0 ? undefined : queryAt);
     const route = routeOf(method, path, () => `http://${request.headers.host}${prefix}`);
     const cors = this.#access.corsHeaders(request);
-    const client = new HttpClient(response, Object.assign(headers, cors), this.#budget);
+    const client = new ClientConnection(response, Object.assign(headers, cors), this.#budget);
     try {
       if (cors && method === 'OPTIONS') return client.respond(204, {}, '');
       if (route.kind === 'refused') throw route.error;
@@ -105,7 +106,8 @@ export class Gateway {
         tracestate: asString(headers.tracestate),
       };
       isSent =
-        (await sieve({ protocol, request, settings: profile, upstream, client, sink: this.#sink, about })) !== 'failed';
+        (await handleRequest({ protocol, request, settings: profile, upstream, client, sink: this.#sink, about })) !==
+        'failed';
       this.#schemaNotices.meet(request.tools, requestId);
     } finally {
       body.release(isSent);
@@ -129,7 +131,7 @@ export class Gateway {
     );
   }
 
-  #link({ request, client, route, query }: Visit, { upstream }: Profile, contentLength?: string): Link {
+  #link({ request, client, route, query }: Visit, { upstream }: Profile, contentLength?: string): UpstreamClient {
     const target = this.#targets.of(upstream);
     const headers = forUpstream(request.headers, {
       apiKey: upstream.apiKey,
@@ -137,6 +139,6 @@ export class Gateway {
     });
     if (contentLength) headers['content-length'] = contentLength;
     client.patienceMs = upstream.timeoutMs;
-    return new Link(target, target.pathTo(route.path, query), headers);
+    return new UpstreamClient(target, target.pathTo(route.path, query), headers);
   }
 }

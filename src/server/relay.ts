@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { PassThrough } from 'node:stream';
-import type { Link } from '../upstream/link.ts';
-import type { HttpClient } from './http-client.ts';
+import type { UpstreamClient } from '../upstream/upstream-client.ts';
+import type { ClientConnection } from './client-connection.ts';
 
 /** Streams a request to the upstream and its response back, both untouched. */
-export async function relay(request: IncomingMessage, link: Link, client: HttpClient): Promise<void> {
+export async function relay(request: IncomingMessage, link: UpstreamClient, client: ClientConnection): Promise<void> {
   const { method = 'GET', headers } = request;
   const hasBody = Number(headers['content-length']) > 0 || headers['transfer-encoding'];
   // undici destroys the body of a request that fails, which would take the client's connection with it.

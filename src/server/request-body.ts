@@ -1,13 +1,13 @@
 import { IncomingMessage } from 'node:http';
-import { Json } from '../json/json.ts';
-import type { JsonError } from '../json/json-error.ts';
-import { apiError } from '../model/api-error.ts';
-import { LIMITS } from '../model/limits.ts';
+import { apiError } from '../core/api-error.ts';
+import { LIMITS } from '../core/limits.ts';
 import { recentToolLists } from '../protocols/tools.ts';
-import { POOLED_FROM } from '../upstream/link.ts';
-import type { Budget } from './budget.ts';
+import { POOLED_FROM } from '../upstream/upstream-client.ts';
+import { Json } from '../util/json/json.ts';
+import type { JsonError } from '../util/json/json-error.ts';
 import { BufferPool } from './buffer-pool.ts';
 import { free } from './free.ts';
+import type { MemoryBudget } from './memory-budget.ts';
 
 const pool = new BufferPool();
 
@@ -23,11 +23,11 @@ const ownsChunks = (request: IncomingMessage) =>
 
 /** A checked request's body, which is counted against the budget for as long as it is held. */
 export class RequestBody {
-  readonly #budget: Budget;
+  readonly #budget: MemoryBudget;
   #size = 0;
   #borrowed?: Buffer;
 
-  constructor(budget: Budget) {
+  constructor(budget: MemoryBudget) {
     this.#budget = budget;
   }
 

@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { type ApiError, apiError } from '../model/api-error.ts';
-import type { Protocol } from '../model/protocol.ts';
+import { type ApiError, apiError } from '../core/api-error.ts';
 import { chat } from '../protocols/chat/chat.ts';
 import { messages } from '../protocols/messages/messages.ts';
+import type { Protocol } from '../protocols/protocol.ts';
 import { PROTOCOLS } from '../protocols/protocols.ts';
 
 export type Route = { protocol: Protocol } & (

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { Sink } from '../events/event.ts';
-import type { Tool } from '../model/tool.ts';
-import { toApiError } from '../sieve/sieve.ts';
+import type { Sink } from '../core/events.ts';
+import type { Tool } from '../core/tool.ts';
+import { toApiError } from '../recovery/handle-request.ts';
 
 const ERRORS_A_TOOL = 10;
 const NAME_LENGTH = 200;
@@ -44,7 +44,7 @@ export class SchemaNotices {
   }
 
   async #work(): Promise<void> {
-    const { lintTool } = await import('../definitions/lint.ts');
+    const { lintTool } = await import('../validation/lint/lint-tool.ts');
     for (; this.#queue[0]; this.#queue.shift()) {
       const { tools, requestId } = this.#queue[0];
       for (const tool of tools) {

@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import Fastify from 'fastify';
-import { InputError } from '../model/input-error.ts';
-import { type Mounting, mount } from './plugin.ts';
+import { InputError } from '../util/input-error.ts';
+import { type Mounting, mount } from './mount.ts';
 
 /** For a client to send its request, as in Node's own server. */
 const REQUEST_MS = 300_000;

@@ -1,6 +1,6 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { unreadable } from '../model/api-error.ts';
+import { unreadable } from '../core/api-error.ts';
 
 const DECODERS = new Map<string, (() => Transform) | undefined>([
   ['gzip', zlib.createUnzip],

@@ -1,5 +1,5 @@
-import { type ApiError, apiError } from '../model/api-error.ts';
-import type { Target } from './target.ts';
+import { type ApiError, apiError } from '../core/api-error.ts';
+import type { UpstreamServer } from './upstream-server.ts';
 
 type NetworkError = Error & { code?: string; socket?: { bytesRead?: number } | null };
 
@@ -16,7 +16,7 @@ function causeOf({ code = '', message }: NetworkError): string {
   return `${message || code}.${isUntrusted ? ' To trust a private certificate authority, set upstream.caFile.' : ''}`;
 }
 
-export function networkError(error: NetworkError, { settings: { url, timeoutMs }, via }: Target): ApiError {
+export function networkError(error: NetworkError, { settings: { url, timeoutMs }, via }: UpstreamServer): ApiError {
   const { code } = error;
   if (code === 'UND_ERR_HEADERS_TIMEOUT' || code === 'UND_ERR_BODY_TIMEOUT') {
     return apiError('upstream_timeout', `The upstream at ${url} was silent for ${timeoutMs} ms (upstream.timeoutMs).`);

@@ -1,8 +1,8 @@
 // HTTP_PROXY, HTTPS_PROXY and NO_PROXY. undici's own reader knows no address ranges, takes no `host:port` without a
 // scheme, and reads the environment again for every request.
 import { BlockList, isIP } from 'node:net';
-import { isLoopback } from '../config/loopback.ts';
-import { InputError } from '../model/input-error.ts';
+import { InputError } from '../util/input-error.ts';
+import { isLoopback } from '../util/loopback.ts';
 
 const unbracketed = (host: string) => host.replace(/^\[(.*)\]$/, '$1');
 

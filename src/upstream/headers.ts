@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Headers } from '../model/api-error.ts';
+import type { HeaderMap } from '../core/http.ts';
 
 /** Headers that describe one connection, or a body's transport, and so are not passed on. */
 const HOP_BY_HOP = [
@@ -21,17 +21,17 @@ const NOT_FOR_CLIENT = new Set([...HOP_BY_HOP, 'alt-svc']);
 /** Where clients put a key. The first is a bearer token. */
 export const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'] as const;
 
-function endToEnd(headers: Headers, dropped: Set<string>): Headers {
+function endToEnd(headers: HeaderMap, dropped: Set<string>): HeaderMap {
   const { connection } = headers;
   const named = connection && connection !== 'keep-alive' ? `${connection}`.toLowerCase().split(/\s*,\s*/) : undefined;
-  const kept: Headers = {};
+  const kept: HeaderMap = {};
   for (const name in headers) {
     if (!dropped.has(name) && !name.startsWith('x-callsieve-') && !named?.includes(name)) kept[name] = headers[name];
   }
   return kept;
 }
 
-export const forClient = (headers: Headers): Headers => endToEnd(headers, NOT_FOR_CLIENT);
+export const forClient = (headers: HeaderMap): HeaderMap => endToEnd(headers, NOT_FOR_CLIENT);
 
 export interface Credentials {
   /** Ours, for the upstream. */
@@ -40,7 +40,7 @@ export interface Credentials {
   clientKeyIsOurs: boolean;
 }
 
-export function forUpstream(incoming: IncomingHttpHeaders, { apiKey, clientKeyIsOurs }: Credentials): Headers {
+export function forUpstream(incoming: IncomingHttpHeaders, { apiKey, clientKeyIsOurs }: Credentials): HeaderMap {
   const headers = endToEnd(incoming, NOT_FOR_UPSTREAM);
   if (!apiKey && !clientKeyIsOurs) return headers;
   for (const name of KEY_HEADERS) delete headers[name];
@@ -54,9 +54,9 @@ export function forUpstream(incoming: IncomingHttpHeaders, { apiKey, clientKeyIs
 
 /** A retry has another body, and a gateway would answer a repeated idempotency key with the rejected reply. */
 export function forRetry(
-  { 'content-md5': _md5, 'content-digest': _digest, ...headers }: Headers,
+  { 'content-md5': _md5, 'content-digest': _digest, ...headers }: HeaderMap,
   attempt: number,
-): Headers {
+): HeaderMap {
   const key = headers['idempotency-key'];
   return key ? { ...headers, 'idempotency-key': `${key}-${attempt}` } : headers;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError } from '../model/api-error.ts';
+import { ApiError } from '../core/api-error.ts';
 import { forUpstream } from './headers.ts';
-import { Link } from './link.ts';
-import type { Target } from './target.ts';
+import { UpstreamClient } from './upstream-client.ts';
+import type { UpstreamServer } from './upstream-server.ts';
 
 const FRESH_MS = 10_000;
 /** Less than the second that Kubernetes gives a probe. */
@@ -16,8 +16,8 @@ export interface UpstreamStatus {
   error?: unknown;
 }
 
-async function ask(target: Target): Promise<UpstreamStatus> {
-  const link = new Link(
+async function ask(target: UpstreamServer): Promise<UpstreamStatus> {
+  const link = new UpstreamClient(
     target,
     target.pathTo('/models'),
     forUpstream({}, { apiKey: target.settings.apiKey, clientKeyIsOurs: false }),
@@ -35,7 +35,7 @@ async function ask(target: Target): Promise<UpstreamStatus> {
 }
 
 /** Gives the upstream's latest known status. It asks only when asked, and at most once in ten seconds. */
-export function createProbe(target: Target): () => Promise<UpstreamStatus> {
+export function createProbe(target: UpstreamServer): () => Promise<UpstreamStatus> {
   let known: UpstreamStatus = {};
   let askedAt = Number.NEGATIVE_INFINITY;
   return async () => {

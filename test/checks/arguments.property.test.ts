@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseArguments } from '../../src/checks/parse-arguments.ts';
-import { isObject, tryParse } from '../../src/json/value.ts';
+import { isObject, tryParse } from '../../src/util/json/value.ts';
+import { parseArguments } from '../../src/validation/checks/parse-arguments.ts';
 
 const objects = fc
   .dictionary(fc.string(), fc.jsonValue({ stringUnit: 'grapheme' }))

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { type CheckContext, checkChoice } from '../../src/checks/check.ts';
-import type { Call, Choice } from '../../src/model/reply.ts';
-import { offering, type Request, type ToolChoice } from '../../src/model/request.ts';
-import type { Tool } from '../../src/model/tool.ts';
+import type { Call, Choice } from '../../src/core/reply.ts';
+import { type ModelRequest, requestWithTools, type ToolChoice } from '../../src/core/request.ts';
+import type { Tool } from '../../src/core/tool.ts';
+import { type CheckContext, checkChoice } from '../../src/validation/checks/check.ts';
 import { DEFAULTS, object, patiently, times } from '../schema/probe.ts';
 
 const TOOLS: Tool[] = [
@@ -25,11 +25,16 @@ const stock = (text: string) => call('stock_check', text);
 const GOOD = stock('{"sku":"A"}');
 const CLOCK = call('clock_now');
 
-function check(calls: Call[], request?: Partial<Request>, choice?: Partial<Choice>, context?: Partial<CheckContext>) {
+function check(
+  calls: Call[],
+  request?: Partial<ModelRequest>,
+  choice?: Partial<Choice>,
+  context?: Partial<CheckContext>,
+) {
   return checkChoice(
     { text: '', reasoning: '', calls, finish: calls.length > 0 ? 'calls' : 'stop', ...choice },
     {
-      request: { ...offering(TOOLS), ...request },
+      request: { ...requestWithTools(TOOLS), ...request },
       choices: 1,
       options: DEFAULTS,
       deadline: patiently(),
@@ -129,9 +134,9 @@ describe('truncated_call', () => {
   const used = (output: number, choices = 1) =>
     codes([GOOD], { maxTokens: 10 }, {}, { usage: { input: 1, output }, choices });
 
-  test('is firm, falls on the last call, and hides what that call lacks', () => {
+  test('falls on the last call, and hides what that call lacks', () => {
     expect(check([GOOD, stock('{"sk')], {}, { finish: 'cut' })).toMatchObject([
-      { code: 'truncated_call', call: 1, firm: true, message: expect.stringContaining('smaller pieces') },
+      { code: 'truncated_call', call: 1, message: expect.stringContaining('smaller pieces') },
     ]);
   });
 
@@ -181,7 +186,7 @@ test.each<[string, Call, Partial<CheckContext>?]>([
   ['with too many values', stock(`{"sku":"A","other":[${'0,'.repeat(2_000_000)}0]}`)],
   ['after the deadline', GOOD, { deadline: 0 }],
 ])('a call %s is unchecked, firmly', (_name, one, context) => {
-  expect(check([one], {}, {}, context)).toMatchObject([{ code: 'unchecked_call', call: 0, firm: true }]);
+  expect(check([one], {}, {}, context)).toMatchObject([{ code: 'unchecked_call', call: 0 }]);
 });
 
 test('commas inside a long string are not values', () => {

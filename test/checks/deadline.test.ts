@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { checkChoice } from '../../src/checks/check.ts';
-import { offering } from '../../src/model/request.ts';
-import { repairChoice } from '../../src/repair/repair.ts';
-import { needWatchdog, tryWithin, within } from '../../src/schema/budget.ts';
-import { HERMES } from '../dialects/samples.ts';
+import { requestWithTools } from '../../src/core/request.ts';
+import { repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
+import { checkChoice } from '../../src/validation/checks/check.ts';
+import { needWatchdog, tryWithin, within } from '../../src/validation/deadline.ts';
+import { HERMES } from '../leaks/samples.ts';
 import { call, calling, contextOf, saying } from '../repair/mend.ts';
 
 const soon = () => performance.now() + 50;
@@ -34,7 +34,7 @@ test('a leak is found after a long answer', () => {
 
 test('a repair that runs out of time mends nothing', () => {
   const schema = { properties: { code: { pattern: '^(?=a)(a+)+$' } } };
-  const request = offering([{ kind: 'function', name: 'find', schema }]);
+  const request = requestWithTools([{ kind: 'function', name: 'find', schema }]);
   const choice = calling(call('find', `{'code': '${'a'.repeat(80)}!'}`));
   expect(repairChoice(choice, contextOf({ request, deadline: soon() }), [])).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { SCENES } from '../../src/demo/scenes.ts';
+import { SCENES } from '../../src/tooling/demo/scenes.ts';
 import { ask, GOOD } from '../support/clients.ts';
 import { BIN } from '../support/proxy.ts';
 import { startUpstream } from '../support/upstream.ts';

@@ -4,7 +4,7 @@ import { dirname, join, sep } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { loadSettings } from '../../src/config/load.ts';
 import type { Env } from '../../src/config/variables.ts';
-import { InputError } from '../../src/model/input-error.ts';
+import { InputError } from '../../src/util/input-error.ts';
 
 /** Writes files into a folder that lasts as long as the test. */
 export function folderWith(files: Record<string, string | Buffer>): string {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { savedCallsIn } from '../../src/definitions/saved-calls.ts';
-import { readJsonRecords } from '../../src/files/json-records.ts';
+import { savedCallsIn } from '../../src/tooling/check/saved-calls.ts';
+import { readJsonRecords } from '../../src/util/files/json-records.ts';
 import { startProxy } from '../support/proxy.ts';
 import { startUpstream } from '../support/upstream.ts';
 import { callsieve, fileWith } from './support.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { generateTools } from '../../src/definitions/generate/generate.ts';
-import { fromTypeScript } from '../../src/definitions/generate/typescript.ts';
+import { generateTools } from '../../src/tooling/generate/generate.ts';
+import { fromTypeScript } from '../../src/tooling/generate/typescript.ts';
 import { fileWith, folderWith, SOURCES } from './support.ts';
 
 const object = (properties: object, required: string[]) => ({

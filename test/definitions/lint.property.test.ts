@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lintTool } from '../../src/definitions/lint.ts';
-import { compileSchema } from '../../src/schema/compile.ts';
+import { lintTool } from '../../src/validation/lint/lint-tool.ts';
+import { compileSchema } from '../../src/validation/schema/compile.ts';
 
 const keyword = fc.constantFrom(
   ...'type properties required items enum default $ref $defs anyOf oneOf not pattern minimum a'.split(' '),

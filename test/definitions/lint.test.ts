@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { lintTool } from '../../src/definitions/lint.ts';
+import { lintTool } from '../../src/validation/lint/lint-tool.ts';
 
 const object = (properties: object, more: object = {}) => ({ type: 'object', properties, ...more });
 const STRING = { type: 'string' };

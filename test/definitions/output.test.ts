@@ -2,8 +2,8 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { planFiles, staleFiles, writeRecords } from '../../src/definitions/generate/output.ts';
-import { parseExact } from '../../src/json/exact.ts';
+import { planFiles, staleFiles, writeRecords } from '../../src/tooling/generate/output.ts';
+import { parseExact } from '../../src/util/json/exact.ts';
 
 test.each(['json', 'jsonl', 'yaml'])('a 64-bit limit keeps its digits in a .%s file', async (extension) => {
   const folder = await mkdtemp(join(tmpdir(), 'callsieve-'));

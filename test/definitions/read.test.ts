@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readDefinitions, toolsFrom } from '../../src/definitions/read.ts';
+import { readDefinitions, toolsFrom } from '../../src/config/tool-files.ts';
 import { fileWith, folderWith } from './support.ts';
 
 const schema = { type: 'object', properties: { tools: { type: 'string' } } };

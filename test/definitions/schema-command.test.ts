@@ -6,9 +6,9 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findOptional } from '../../src/definitions/generate/optional.ts';
-import { planFiles } from '../../src/definitions/generate/output.ts';
-import { readDefinitions, toolsFrom } from '../../src/definitions/read.ts';
+import { readDefinitions, toolsFrom } from '../../src/config/tool-files.ts';
+import { findOptional } from '../../src/tooling/generate/optional.ts';
+import { planFiles } from '../../src/tooling/generate/output.ts';
 import { createStockServer } from './sources/mcp-server.ts';
 import { callsieve, fileWith, folderWith, MCP_COMMAND, needPydantic, SOURCES } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readTools } from '../../src/model/tool-shape.ts';
+import { readTools } from '../../src/core/tool-definition.ts';
 
 const schema = { type: 'object' };
 const withSchema = { kind: 'function', name: 'a', schema };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { SettingsInput } from '../../src/config/settings.ts';
-import { FAULTS, type FaultCode } from '../../src/model/fault.ts';
+import { FAULTS, type FaultCode } from '../../src/core/fault.ts';
 import { ask, BAD, errorIn, GOOD, LIST } from '../support/clients.ts';
 import { startProxy } from '../support/proxy.ts';
 import { json, type Scripted, startUpstream } from '../support/upstream.ts';

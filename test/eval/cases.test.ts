@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { GOLD_CASES, readCases } from '../../src/eval/cases.ts';
-import { readRecords } from '../../src/files/read.ts';
-import { Json } from '../../src/json/json.ts';
-import { isObject } from '../../src/json/value.ts';
-import { compileSchema } from '../../src/schema/compile.ts';
+import { GOLD_CASES, readCases } from '../../src/tooling/eval/cases.ts';
+import { readRecords } from '../../src/util/files/read.ts';
+import { Json } from '../../src/util/json/json.ts';
+import { isObject } from '../../src/util/json/value.ts';
+import { compileSchema } from '../../src/validation/schema/compile.ts';
 import { folderWith } from '../definitions/support.ts';
 import type { Loose } from '../support/wire/dialect.ts';
 

@@ -3,7 +3,7 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import type { Summary } from '../../src/eval/summary.ts';
+import type { Summary } from '../../src/tooling/eval/summary.ts';
 import { folderWith } from '../definitions/support.ts';
 import { BAD, GOOD, TOOLS } from '../support/clients.ts';
 import { type Handler, json, startUpstream } from '../support/upstream.ts';

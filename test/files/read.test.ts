@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRecords } from '../../src/files/read.ts';
+import { readRecords } from '../../src/util/files/read.ts';
 import { fileWith, folderWith } from '../definitions/support.ts';
 
 const VALUE = { name: 'é', list: [1, { 'a/b': true }] };

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { readJsonRecords } from '../../src/files/json-records.ts';
-import { readYamlRecords } from '../../src/files/yaml-records.ts';
-import { childPointer } from '../../src/json/pointer.ts';
-import { InputError } from '../../src/model/input-error.ts';
+import { readJsonRecords } from '../../src/util/files/json-records.ts';
+import { readYamlRecords } from '../../src/util/files/yaml-records.ts';
+import { InputError } from '../../src/util/input-error.ts';
+import { childPointer } from '../../src/util/json/pointer.ts';
 
 const plain = fc.jsonValue({ maxDepth: 3 }).map((value): unknown => JSON.parse(JSON.stringify(value)));
 

@@ -1,8 +1,8 @@
 import Fastify from 'fastify';
 import { expect, onTestFinished, test } from 'vitest';
-import type { RequestDone } from '../../src/events/event.ts';
+import type { RequestDone } from '../../src/core/events.ts';
 import { inspector } from '../../src/inspector/plugin.ts';
-import { parseExact } from '../../src/json/exact.ts';
+import { parseExact } from '../../src/util/json/exact.ts';
 import { ago, faulty, passed, rejected, repaired, retried } from '../store/events.ts';
 import { holding, newFile, open } from '../store/stores.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Line, listArguments } from '../../src/inspector/listing.ts';
-import { childPointer } from '../../src/json/pointer.ts';
+import { childPointer } from '../../src/util/json/pointer.ts';
 
 const textOf = (lines: Line[]) => lines.map(({ before, value, after }) => before + value + after).join('\n');
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Json, writeJson } from '../../src/json/json.ts';
-import { tryParse } from '../../src/json/value.ts';
+import { Json, writeJson } from '../../src/util/json/json.ts';
+import { tryParse } from '../../src/util/json/value.ts';
 
 const text = fc
   .tuple(fc.jsonValue({ stringUnit: 'binary' }), fc.constantFrom('', ' ', '\t', '\r\n'))

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tryParse } from '../../src/json/value.ts';
+import { tryParse } from '../../src/util/json/value.ts';
 import { ask, BAD, eventsIn, GOOD, LIST, PROTOCOLS, type ProtocolName } from '../support/clients.ts';
 import { startProxy } from '../support/proxy.ts';
 import { type Handler, sse, startUpstream } from '../support/upstream.ts';

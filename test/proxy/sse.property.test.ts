@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { SseEvent } from '../../src/model/frame.ts';
-import { SseSplitter } from '../../src/sieve/sse-splitter.ts';
+import type { StreamEvent } from '../../src/core/frame.ts';
+import { SseSplitter } from '../../src/protocols/sse-splitter.ts';
 
 const TOKENS = [
   'data',
@@ -48,7 +48,7 @@ test('events keep every byte and mean the same wherever the stream is cut', () =
     fc.property(stream, fc.array(fc.nat(12)), (text, sizes) => {
       const bytes = Buffer.from(text);
       const splitter = new SseSplitter();
-      const events: SseEvent[] = [];
+      const events: StreamEvent[] = [];
       let at = 0;
       for (const size of [...sizes, bytes.length]) {
         events.push(...splitter.push(bytes.subarray(at, at + size)));

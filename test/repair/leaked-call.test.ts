@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { checkChoice } from '../../src/checks/check.ts';
-import type { Choice } from '../../src/model/reply.ts';
-import { ANSWERS, ARGS, BOOKING, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED } from '../dialects/samples.ts';
+import type { Choice } from '../../src/core/reply.ts';
+import { checkChoice } from '../../src/validation/checks/check.ts';
+import { ANSWERS, ARGS, BOOKING, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED } from '../leaks/samples.ts';
 import { call, calling, contextOf, meaning, mend, saying } from './mend.ts';
 
 const BOOKED = ['book_room', BOOKING];

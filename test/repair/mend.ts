@@ -1,7 +1,7 @@
-import { type CheckContext, checkChoice } from '../../src/checks/check.ts';
-import type { Call, Choice } from '../../src/model/reply.ts';
-import { repairChoice } from '../../src/repair/repair.ts';
-import { REQUEST } from '../dialects/samples.ts';
+import type { Call, Choice } from '../../src/core/reply.ts';
+import { repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
+import { type CheckContext, checkChoice } from '../../src/validation/checks/check.ts';
+import { REQUEST } from '../leaks/samples.ts';
 
 export const contextOf = (more: Partial<CheckContext> = {}): CheckContext => ({
   request: REQUEST,

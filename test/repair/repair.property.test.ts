@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkChoice } from '../../src/checks/check.ts';
-import { repairChoice } from '../../src/repair/repair.ts';
-import { BOOKING, LEAKS } from '../dialects/samples.ts';
+import { repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
+import { checkChoice } from '../../src/validation/checks/check.ts';
+import { BOOKING, LEAKS } from '../leaks/samples.ts';
 import { call, calling, contextOf, meaning, mend, saying } from './mend.ts';
 
 const TRAPS = [

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Call } from '../../src/model/reply.ts';
-import { offering } from '../../src/model/request.ts';
-import type { Tool } from '../../src/model/tool.ts';
-import { REPAIR_STEPS, repairChoice } from '../../src/repair/repair.ts';
-import { ARGS, BOOKING, ENVELOPE, REQUEST } from '../dialects/samples.ts';
+import type { Call } from '../../src/core/reply.ts';
+import { requestWithTools } from '../../src/core/request.ts';
+import type { Tool } from '../../src/core/tool.ts';
+import { REPAIR_STEPS, repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
+import { ARGS, BOOKING, ENVELOPE, REQUEST } from '../leaks/samples.ts';
 import { call, calling, contextOf, meaning, mend } from './mend.ts';
 
 const book = (text: string) => call('book_room', text);
 const mail = (text: string) => call('send_mail', text);
-const withTools = (...tools: Tool[]) => contextOf({ request: offering(tools) });
+const withTools = (...tools: Tool[]) => contextOf({ request: requestWithTools(tools) });
 
 const MENDED: [step: string, before: Call, after: Call][] = [
   ['tool_name', call('functions.book_room', ARGS), book(ARGS)],

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import type { Gate } from '../../src/config/settings.ts';
-import type { Call } from '../../src/model/reply.ts';
-import type { Step } from '../../src/model/request.ts';
+import type { Gate } from '../../src/core/options.ts';
+import type { Call } from '../../src/core/reply.ts';
+import type { Step } from '../../src/core/request.ts';
 import { call, codes, findings, ruling, type Scene, step, tool } from './support.ts';
 
 const tools = [tool('check', 'query'), tool('run', 'query'), tool('login', 'user')];
@@ -39,7 +39,13 @@ describe('a guarded call', () => {
 
   test('waits beside a check, even one that has passed before', () => {
     expect(findings({ gates: [GATE] }, { tools, rounds: [[check('a')]] }, check('a').call, run('a'))).toMatchObject([
-      { code: 'unmet_gate', tool: 'run', call: 1, firm: true, message: expect.stringContaining('in this same reply') },
+      {
+        code: 'unmet_gate',
+        tool: 'run',
+        call: 1,
+        fromRule: true,
+        message: expect.stringContaining('in this same reply'),
+      },
     ]);
   });
 
@@ -141,7 +147,7 @@ describe('an answer', () => {
         code: 'unmet_gate',
         tool: null,
         path: null,
-        firm: true,
+        fromRule: true,
         message: 'check failed (no table t; no column c). Get a passing result before you answer',
       },
     ]);

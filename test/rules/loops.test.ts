@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Step } from '../../src/model/request.ts';
+import type { Step } from '../../src/core/request.ts';
 import { call, codes, findings, step } from './support.ts';
 
 const POLL = call('poll', { job: 1, verbose: true });
@@ -34,7 +34,7 @@ test('maxRepeats refuses only the repeated call, and tells ids past 2^53 apart',
     get('9007199254740992'),
     call('clock'),
   );
-  expect(found).toMatchObject([1, 2].map((position) => ({ code: 'repeated_call', call: position, firm: true })));
+  expect(found).toMatchObject([1, 2].map((position) => ({ code: 'repeated_call', call: position, fromRule: true })));
 });
 
 test('maxSteps counts rounds, and then lets only an answer pass', () => {
@@ -51,6 +51,6 @@ test('a long result is compared as text, and holds up no call', () => {
 
 test('a rule that runs out of time refuses the reply', () => {
   expect(findings({ maxRepeats: 1 }, { rounds: [[OTHER]], deadline: 0 }, POLL)).toMatchObject([
-    { code: 'unchecked_call', firm: true },
+    { code: 'unchecked_call' },
   ]);
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
-import type { Policy, RuleSettings, Skill } from '../../src/config/settings.ts';
-import { offering } from '../../src/model/request.ts';
-import { fullName } from '../../src/model/tool.ts';
-import { applyRules } from '../../src/rules/rules.ts';
+import type { Policy, RuleSettings, Skill } from '../../src/core/options.ts';
+import { requestWithTools } from '../../src/core/request.ts';
+import { fullName } from '../../src/core/tool.ts';
+import { applyRules } from '../../src/validation/rules/rules.ts';
 import { call, codes, findings, ruling, tool } from './support.ts';
 
 const tools = ['clock', 'stock_check', 'note_save', 'note_purge', 'shell', 'crm/search', 'web/search'].map((name) =>
@@ -19,7 +19,7 @@ test('the history is not parsed for a rule that does not need it', () => {
   const turn = vi.fn();
   const gates = [{ require: ['clock'], beforeTools: ['shell'] }];
   const rules = applyRules(
-    { ...offering(tools), turn },
+    { ...requestWithTools(tools), turn },
     { policy: { deny: ['x'] }, gates, maxSteps: 1, maxRepeats: 1 },
   );
   expect(rules).toMatchObject({ narrowing: undefined, holdsText: false, offered: tools });
@@ -51,7 +51,7 @@ describe('policy', () => {
         tool: 'search',
         path: null,
         call: 1,
-        firm: true,
+        fromRule: true,
         message:
           'this tool is not allowed here; the tools are "clock", "crm.search"; if none of them fits, answer in plain text',
       },
@@ -65,7 +65,7 @@ describe('policy', () => {
 
   test('calls an invented name unknown, and lets no setting deliver it', () => {
     const policy = { allow: ['clock'] };
-    expect(findings({ policy }, { tools }, call('clok'))).toMatchObject([{ code: 'unknown_tool', firm: true }]);
+    expect(findings({ policy }, { tools }, call('clok'))).toMatchObject([{ code: 'unknown_tool', fromRule: true }]);
   });
 });
 
@@ -121,7 +121,7 @@ describe('pinnedTools', () => {
   test('a call must satisfy the pin, firmly', () => {
     expect(
       findings(settings, {}, call('other', { n: 11 }), call('pay', { n: 10 }), call('pay', { n: 11 })),
-    ).toMatchObject([{ code: 'invalid_value', tool: 'pay', path: '/n', call: 2, firm: true }]);
+    ).toMatchObject([{ code: 'invalid_value', tool: 'pay', path: '/n', call: 2, fromRule: true }]);
   });
 
   test('a pin holds in any namespace but one that has its own', () => {

@@ -1,8 +1,8 @@
-import type { RuleSettings } from '../../src/config/settings.ts';
-import type { Call } from '../../src/model/reply.ts';
-import { offering, type Request, type Step, type Turn } from '../../src/model/request.ts';
-import type { Tool } from '../../src/model/tool.ts';
-import { applyRules } from '../../src/rules/rules.ts';
+import type { RuleSettings } from '../../src/core/options.ts';
+import type { Call } from '../../src/core/reply.ts';
+import { type ModelRequest, requestWithTools, type Step, type Turn } from '../../src/core/request.ts';
+import type { Tool } from '../../src/core/tool.ts';
+import { applyRules } from '../../src/validation/rules/rules.ts';
 
 const text = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
@@ -28,10 +28,10 @@ export const call = (path: string, args: unknown = {}): Call => ({
 
 export const step = (made: Call, result: unknown): Step => ({ call: made, result: () => text(result) });
 
-export type Scene = Partial<Turn> & Partial<Omit<Request, 'turn'>> & { deadline?: number };
+export type Scene = Partial<Turn> & Partial<Omit<ModelRequest, 'turn'>> & { deadline?: number };
 
 export const ruling = (settings: RuleSettings, { userText = '', rounds = [], partial = false, ...rest }: Scene = {}) =>
-  applyRules({ ...offering([]), ...rest, turn: () => ({ userText, rounds, partial }) }, settings);
+  applyRules({ ...requestWithTools([]), ...rest, turn: () => ({ userText, rounds, partial }) }, settings);
 
 /** The findings on a reply with these calls, or with none on an answer. */
 export function findings(settings: RuleSettings, scene: Scene, ...calls: Call[]) {
@@ -39,7 +39,7 @@ export function findings(settings: RuleSettings, scene: Scene, ...calls: Call[])
   return rules?.check(
     { text: 'Done.', reasoning: '', calls, finish: calls.length > 0 ? 'calls' : 'stop' },
     {
-      request: offering(rules.offered),
+      request: requestWithTools(rules.offered),
       choices: 1,
       options: { formats: 'lenient', unknownArguments: 'schema' },
       deadline: scene.deadline ?? Number.POSITIVE_INFINITY,

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseArguments } from '../../src/checks/parse-arguments.ts';
-import { lintTool } from '../../src/definitions/lint.ts';
-import { readYamlRecords } from '../../src/files/yaml-records.ts';
-import { parseExact, stringifyExact } from '../../src/json/exact.ts';
-import { Json, writeJson } from '../../src/json/json.ts';
+import { readYamlRecords } from '../../src/util/files/yaml-records.ts';
+import { parseExact, stringifyExact } from '../../src/util/json/exact.ts';
+import { Json, writeJson } from '../../src/util/json/json.ts';
+import { parseArguments } from '../../src/validation/checks/parse-arguments.ts';
+import { lintTool } from '../../src/validation/lint/lint-tool.ts';
 import { accepts, violations } from './probe.ts';
 
 const read = (text: string) => Json.read(text).parse();

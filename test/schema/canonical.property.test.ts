@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isObject } from '../../src/json/value.ts';
-import { canonical } from '../../src/schema/canonical.ts';
+import { isObject } from '../../src/util/json/value.ts';
+import { canonical } from '../../src/validation/canonical.ts';
 
 /** The same value with its keys reversed, its strings escaped and its integers given a fraction. */
 function respell(value: unknown): string {

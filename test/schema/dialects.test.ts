@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { argumentTypes, compileSchema } from '../../src/schema/compile.ts';
-import { normaliseType } from '../../src/schema/types.ts';
-import { walkSchema } from '../../src/schema/walk.ts';
+import { argumentTypes, compileSchema } from '../../src/validation/schema/compile.ts';
+import { normaliseType } from '../../src/validation/schema/types.ts';
+import { walkSchema } from '../../src/validation/schema/walk.ts';
 import { accepts, DEFAULTS, object } from './probe.ts';
 
 type Row = [name: string, schema: unknown, good: unknown, bad: unknown];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compileSchema } from '../../src/schema/compile.ts';
+import { compileSchema } from '../../src/validation/schema/compile.ts';
 import { accepts, DEFAULTS, object, patiently, times, violations } from './probe.ts';
 
 const UNCHECKED = [{ code: 'unchecked_call' }];

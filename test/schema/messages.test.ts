@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseExact } from '../../src/json/exact.ts';
+import { parseExact } from '../../src/util/json/exact.ts';
 import { object, times, violations } from './probe.ts';
 
 const text = { type: 'string' };

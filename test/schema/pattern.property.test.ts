@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { within } from '../../src/schema/budget.ts';
-import { compilePattern } from '../../src/schema/pattern.ts';
+import { within } from '../../src/validation/deadline.ts';
+import { compilePattern } from '../../src/validation/schema/pattern.ts';
 import { accepts } from './probe.ts';
 
 const ATOMS = String.raw`a é 🙂 . \s \S \w \W \d \n \v \/ \. \x41 \u00a0 \u{1f642} \ud83d\ude42 \p{L} \cJ \0 [^] []

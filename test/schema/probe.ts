@@ -1,4 +1,4 @@
-import { compileSchema, type SchemaOptions } from '../../src/schema/compile.ts';
+import { compileSchema, type SchemaOptions } from '../../src/validation/schema/compile.ts';
 
 export const DEFAULTS: SchemaOptions = { formats: 'lenient', unknownArguments: 'schema' };
 

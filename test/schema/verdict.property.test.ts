@@ -1,8 +1,8 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Json } from '../../src/json/json.ts';
-import { JSON_TYPES } from '../../src/schema/types.ts';
+import { Json } from '../../src/util/json/json.ts';
+import { JSON_TYPES } from '../../src/validation/schema/types.ts';
 import { violations } from './probe.ts';
 
 const name = fc.constantFrom('a', 'b', 'ab');

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import sql from 'sql-template-tag';
 import { expect, onTestFinished, test } from 'vitest';
-import type { RequestDone } from '../../src/events/event.ts';
+import type { RequestDone } from '../../src/core/events.ts';
 import { BIN } from '../support/proxy.ts';
 import { ago, attempt, faulty, invented, passed, rejected, retried, STOCK_SCHEMA } from './events.ts';
 import { describeBoth, holding, newFile } from './stores.ts';

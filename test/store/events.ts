@@ -1,6 +1,6 @@
 // Events as the proxy emits them, about a small shop's tools.
 import { randomUUID } from 'node:crypto';
-import type { Attempt, RecordedCall, RequestDone } from '../../src/events/event.ts';
+import type { Attempt, RecordedCall, RequestDone } from '../../src/core/events.ts';
 
 export const STOCK_SCHEMA = {
   type: 'object',

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { raw } from 'sql-template-tag';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDatabase } from '../../src/events/store/database.ts';
-import { FORMAT_VERSION, readState } from '../../src/events/store/format.ts';
-import { readOverview } from '../../src/events/store/overview.ts';
-import { findRequests, listRequests } from '../../src/events/store/requests.ts';
-import { writeBatch } from '../../src/events/store/write.ts';
+import { openDatabase } from '../../src/store/database.ts';
+import { FORMAT_VERSION, readState } from '../../src/store/format.ts';
+import { readOverview } from '../../src/store/overview.ts';
+import { findRequests, listRequests } from '../../src/store/requests.ts';
+import { writeBatch } from '../../src/store/write.ts';
 import { retried, STOCK_SCHEMA } from './events.ts';
 import { batchOf, describeBoth } from './stores.ts';
 

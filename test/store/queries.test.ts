@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import type { Filter } from '../../src/events/store/filter.ts';
-import { readOverview } from '../../src/events/store/overview.ts';
-import { findRequests, listRequests } from '../../src/events/store/requests.ts';
-import { DAY, MINUTE } from '../../src/events/store/spans.ts';
+import type { Filter } from '../../src/store/filter.ts';
+import { readOverview } from '../../src/store/overview.ts';
+import { findRequests, listRequests } from '../../src/store/requests.ts';
+import { DAY, MINUTE } from '../../src/store/spans.ts';
 import { ago, attempt, faulty, invented, passed, rejected, repaired, retried } from './events.ts';
 import { describeBoth, holding } from './stores.ts';
 

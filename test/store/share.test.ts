@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { percent, share } from '../../src/model/share.ts';
+import { percent, share } from '../../src/util/statistics.ts';
 
 test.each([
   [81, 263, 0.2553, 0.3662],

@@ -4,10 +4,10 @@ import { dirname, join } from 'node:path';
 import Libsql from 'libsql';
 import sql from 'sql-template-tag';
 import { expect, test } from 'vitest';
-import { readOverview } from '../../src/events/store/overview.ts';
-import { listRequests } from '../../src/events/store/requests.ts';
-import { openStore, type Store } from '../../src/events/store/store.ts';
-import { writeBatch } from '../../src/events/store/write.ts';
+import { readOverview } from '../../src/store/overview.ts';
+import { listRequests } from '../../src/store/requests.ts';
+import { openStore, type Store } from '../../src/store/store.ts';
+import { writeBatch } from '../../src/store/write.ts';
 import { faulty, passed, retried } from './events.ts';
 import { batchOf, describeBoth, describePostgres, holding, newFile, open, RETENTION } from './stores.ts';
 

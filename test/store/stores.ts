@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, onTestFinished } from 'vitest';
-import type { Notice, RequestDone } from '../../src/events/event.ts';
-import { type Database, openDatabase } from '../../src/events/store/database.ts';
-import { Pending } from '../../src/events/store/pending.ts';
-import { openStore } from '../../src/events/store/store.ts';
-import { writeBatch } from '../../src/events/store/write.ts';
+import type { Notice, RequestDone } from '../../src/core/events.ts';
+import { type Database, openDatabase } from '../../src/store/database.ts';
+import { Pending } from '../../src/store/pending.ts';
+import { openStore } from '../../src/store/store.ts';
+import { writeBatch } from '../../src/store/write.ts';
 import { hasPostgres, type Postgres, startPostgres } from '../support/postgres.ts';
 
 export const RETENTION = { days: 30, megabytes: 100 };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type RequestOptions, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { tryParse } from '../../src/json/value.ts';
+import { tryParse } from '../../src/util/json/value.ts';
 import { TOOLS } from './clients.ts';
 import type { Loose } from './wire/dialect.ts';
 

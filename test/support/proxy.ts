@@ -9,9 +9,9 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { resolveSettings } from '../../src/config/resolve.ts';
 import type { SettingsInput } from '../../src/config/settings.ts';
-import type { SieveEvent } from '../../src/events/event.ts';
-import { tryParse } from '../../src/json/value.ts';
+import type { SieveEvent } from '../../src/core/events.ts';
 import { startServer } from '../../src/server/server.ts';
+import { tryParse } from '../../src/util/json/value.ts';
 import type { Loose } from './wire/dialect.ts';
 
 export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { tryParse } from '../../src/json/value.ts';
+import { tryParse } from '../../src/util/json/value.ts';
 import { chat } from './wire/chat.ts';
 import { type Dialect, type Loose, named, type Said } from './wire/dialect.ts';
 import { messages } from './wire/messages.ts';

@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
-import { counted } from '../../text/numbers.ts';
-import { printable, printableLines } from '../../text/printable.ts';
+import { plural } from '../../util/text/plural.ts';
+import { printable, printableLines } from '../../util/text/printable.ts';
 import type { Line } from '../listing.ts';
 import type { AttemptView, CallView, FaultView } from '../request-view.ts';
 import { Code } from './parts.tsx';
@@ -88,7 +88,7 @@ export function Attempt({
         {delivered && <span class="badge">delivered</span>}
         <span class="muted small cost">
           {prettyMs(ms)}
-          {usage && ` · ${counted(usage.input + usage.output, 'token')}`}
+          {usage && ` · ${plural(usage.input + usage.output, 'token')}`}
         </span>
       </header>
       {faults.map((fault) => (

@@ -1,7 +1,7 @@
-import { UNDECLARED } from '../../events/store/names.ts';
-import type { Named } from '../../events/store/overview.ts';
-import { whole } from '../../text/numbers.ts';
-import { printable } from '../../text/printable.ts';
+import { UNDECLARED } from '../../store/names.ts';
+import type { Named } from '../../store/overview.ts';
+import { formatCount } from '../../util/text/plural.ts';
+import { printable } from '../../util/text/printable.ts';
 import { ratesOf } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
 import { Meter, rateText, useFirst } from './parts.tsx';
@@ -41,8 +41,8 @@ export function Breakdown({ by, rows, filter }: Props) {
                 <th scope="row">
                   <a href={overviewLink({ ...filter, [by]: row.name })}>{printable(row.name)}</a>
                 </th>
-                <td>{whole(row.faulty)}</td>
-                <td class="wide">{whole(row.replies)}</td>
+                <td>{formatCount(row.faulty)}</td>
+                <td class="wide">{formatCount(row.replies)}</td>
                 <td>{rateText(faultRate)}</td>
                 <td class="bar">
                   <Meter rate={faultRate} full={full} tone="bad" />

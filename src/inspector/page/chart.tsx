@@ -1,9 +1,9 @@
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import type { Overview } from '../../events/store/overview.ts';
-import { bucketOf } from '../../events/store/spans.ts';
-import { percent, share } from '../../model/share.ts';
-import { whole } from '../../text/numbers.ts';
+import type { Overview } from '../../store/overview.ts';
+import { bucketOf } from '../../store/spans.ts';
+import { percent, share } from '../../util/statistics.ts';
+import { formatCount } from '../../util/text/plural.ts';
 import { localTime } from '../rates.ts';
 
 const HEIGHT = 170;
@@ -62,7 +62,7 @@ function optionsFor(box: HTMLElement, span: number, onSelect: (from: number, to:
         scale: 'replies',
         side: 1,
         size: 52,
-        values: (_, counts) => counts.map((count) => (count % 1 ? '' : whole(count))),
+        values: (_, counts) => counts.map((count) => (count % 1 ? '' : formatCount(count))),
       },
     ],
     series: [
@@ -74,7 +74,7 @@ function optionsFor(box: HTMLElement, span: number, onSelect: (from: number, to:
         width: 0,
         paths: uPlot.paths.bars?.({ size: [0.75, 40] }),
         points: { show: false },
-        value: orDash(whole),
+        value: orDash(formatCount),
       },
       {
         label: 'With a fault',

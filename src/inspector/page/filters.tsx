@@ -1,7 +1,7 @@
-import { OUTCOMES } from '../../events/event.ts';
-import type { Named } from '../../events/store/overview.ts';
-import { FAULTS } from '../../model/fault.ts';
-import { printable } from '../../text/printable.ts';
+import { OUTCOMES } from '../../core/events.ts';
+import { FAULTS } from '../../core/fault.ts';
+import type { Named } from '../../store/overview.ts';
+import { printable } from '../../util/text/printable.ts';
 import type { OverviewReply } from '../api.ts';
 import { localTime } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';

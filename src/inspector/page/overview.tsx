@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
-import type { Counts } from '../../events/store/counts.ts';
-import { describeInterval, share } from '../../model/share.ts';
-import { counted, whole } from '../../text/numbers.ts';
+import type { Counts } from '../../store/counts.ts';
+import { describeInterval, share } from '../../util/statistics.ts';
+import { formatCount, plural } from '../../util/text/plural.ts';
 import type { OverviewReply } from '../api.ts';
 import { ratesOf } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
@@ -22,23 +22,24 @@ function Tiles({ total }: { total: Counts }) {
   const tiles = [
     [
       'Requests',
-      whole(total.requests),
-      `${rateText(noCallRate)} made no call${unjudged ? ` · ${whole(unjudged)} failed` : ''}`,
+      formatCount(total.requests),
+      `${rateText(noCallRate)} made no call${unjudged ? ` · ${formatCount(unjudged)} failed` : ''}`,
     ],
     [
       'Faulty first attempts',
       rateText(faultRate),
-      faultRate && `${whole(total.faulty)} of ${whole(total.replies)} · 95% interval ${describeInterval(faultRate)}`,
+      faultRate &&
+        `${formatCount(total.faulty)} of ${formatCount(total.replies)} · 95% interval ${describeInterval(faultRate)}`,
     ],
     [
       'Recovered',
       rateText(recoveryRate),
-      `${whole(total.retried)} by retry · ${whole(total.repaired)} by repair · ${whole(lost)} did not`,
+      `${formatCount(total.retried)} by retry · ${formatCount(total.repaired)} by repair · ${formatCount(lost)} did not`,
     ],
     [
       'Tokens on retries',
       rateText(share(total.retryTokens, total.tokens)),
-      `${counted(total.retryTokens, 'token')} · ${prettyMs(total.retryMs, { unitCount: 2 })}`,
+      `${plural(total.retryTokens, 'token')} · ${prettyMs(total.retryMs, { unitCount: 2 })}`,
     ],
   ];
   return (

@@ -1,9 +1,9 @@
 // Small pieces that several views use.
 import { useState } from 'preact/hooks';
-import type { Outcome } from '../../events/event.ts';
-import { FAULTS, type FaultCode } from '../../model/fault.ts';
-import { describeInterval, percent, type Share } from '../../model/share.ts';
-import { printable } from '../../text/printable.ts';
+import type { Outcome } from '../../core/events.ts';
+import { FAULTS, type FaultCode } from '../../core/fault.ts';
+import { describeInterval, percent, type Share } from '../../util/statistics.ts';
+import { printable } from '../../util/text/printable.ts';
 
 export const Alert = ({ message }: { message?: string }) =>
   message ? (

@@ -1,8 +1,8 @@
-import { OTHER } from '../../events/series.ts';
-import type { Problem } from '../../events/store/overview.ts';
-import { FAULTS } from '../../model/fault.ts';
-import { counted, whole } from '../../text/numbers.ts';
-import { printable } from '../../text/printable.ts';
+import { FAULTS } from '../../core/fault.ts';
+import type { Problem } from '../../store/overview.ts';
+import { OTHER } from '../../util/label-values.ts';
+import { formatCount, plural } from '../../util/text/plural.ts';
+import { printable } from '../../util/text/printable.ts';
 import { describeRemedies, ratesOf } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
 import { Code, Meter, Place, rateText, useFirst } from './parts.tsx';
@@ -30,11 +30,11 @@ function Row({ problem, filter }: { problem: Problem; filter: FilterText }) {
       </div>
       <div>
         <div>
-          <strong>{rateText(faultRate)}</strong> of {counted(replies, 'reply', 'replies')}
+          <strong>{rateText(faultRate)}</strong> of {plural(replies, 'reply', 'replies')}
         </div>
         <Meter rate={faultRate} tone="bad" />
         <a class="above small" href={listLink(cases)}>
-          {faulty === 1 ? 'See the case' : `See all ${whole(faulty)}`}
+          {faulty === 1 ? 'See the case' : `See all ${formatCount(faulty)}`}
         </a>
       </div>
       <div>

@@ -1,5 +1,5 @@
 import prettyMs from 'pretty-ms';
-import { printable } from '../../text/printable.ts';
+import { printable } from '../../util/text/printable.ts';
 import { localTime } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
 import type { RequestView } from '../request-view.ts';

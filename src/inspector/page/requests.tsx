@@ -1,7 +1,7 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Listed, Page } from '../../events/store/requests.ts';
-import { counted } from '../../text/numbers.ts';
-import { printable } from '../../text/printable.ts';
+import type { Listed, Page } from '../../store/requests.ts';
+import { plural } from '../../util/text/plural.ts';
+import { printable } from '../../util/text/printable.ts';
 import { localTime } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
 import { get, useFetched } from './fetching.ts';
@@ -40,7 +40,7 @@ function Row({ request, filter }: { request: Listed; filter: FilterText }) {
     <li class="row request">
       <div>
         <OutcomeBadge outcome={outcome} />
-        <div class="muted small">{counted(attempts, 'attempt')}</div>
+        <div class="muted small">{plural(attempts, 'attempt')}</div>
       </div>
       <div>
         <div class="names">

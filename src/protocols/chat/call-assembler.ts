@@ -1,5 +1,5 @@
-import { Json } from '../../json/json.ts';
-import type { Tool } from '../../model/tool.ts';
+import type { Tool } from '../../core/tool.ts';
+import { Json } from '../../util/json/json.ts';
 import type { Changes } from '../calls.ts';
 import type { CallPiece } from './call.ts';
 

@@ -1,5 +1,5 @@
-import { asObject, type Fields, isObject } from '../../json/value.ts';
-import type { Call } from '../../model/reply.ts';
+import type { Call } from '../../core/reply.ts';
+import { asObject, type Fields, isObject } from '../../util/json/value.ts';
 import { argumentText, type Changes } from '../calls.ts';
 import { type Span, spansIn, textOf } from '../wire.ts';
 

@@ -1,4 +1,4 @@
-import type { Protocol } from '../../model/protocol.ts';
+import type { Protocol } from '../protocol.ts';
 import { afterRetry, type ChatWire, readReply, writeReply } from './reply.ts';
 import { type ChatRequest, narrow, readRequest, retry } from './request.ts';
 import { ChatReader } from './stream-reader.ts';

@@ -1,6 +1,6 @@
 // Chat Completions has no field for reasoning, so each server has its own.
 
-import { asArray, asObject, asString, type Fields, isObject } from '../../json/value.ts';
+import { asArray, asObject, asString, type Fields, isObject } from '../../util/json/value.ts';
 import { textOf } from '../wire.ts';
 
 const REASONING_KEY = /reason|think|thought|signature|^extra_content$/;

@@ -1,6 +1,6 @@
-import { writeJson } from '../../json/json.ts';
-import { asObject, asString, type Fields } from '../../json/value.ts';
-import type { Call, Choice, Reply } from '../../model/reply.ts';
+import type { Call, Choice, Reply } from '../../core/reply.ts';
+import { writeJson } from '../../util/json/json.ts';
+import { asObject, asString, type Fields } from '../../util/json/value.ts';
 import { type Changes, normaliseCalls, normaliseFinish } from '../calls.ts';
 import { contentText, newReply, readBody, readOpenAiUsage, textOf } from '../wire.ts';
 import { type CallPiece, LEGACY_ID, readPieces, wireType, writeCalls } from './call.ts';

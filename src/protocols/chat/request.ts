@@ -1,9 +1,9 @@
-import type { Json } from '../../json/json.ts';
-import { asNumber, asObject, asString } from '../../json/value.ts';
-import type { Replay, WireRequest } from '../../model/protocol.ts';
-import type { Narrowing } from '../../model/request.ts';
+import type { Narrowing } from '../../core/request.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asNumber, asObject, asString } from '../../util/json/value.ts';
 import { appended, type Entry, readTurn, textIn } from '../history.ts';
 import { listWithout, withInstructions, withoutTools } from '../narrowing.ts';
+import type { Replay, WireRequest } from '../protocol.ts';
 import { readToolChoice, toolsIn } from '../tools.ts';
 import { LEGACY_ID, readPieces, writeCalls } from './call.ts';
 import { reasoningFields } from './reasoning.ts';

@@ -1,8 +1,8 @@
-import { Json } from '../../json/json.ts';
-import { asArray, asObject, type Fields } from '../../json/value.ts';
-import { unreadable } from '../../model/api-error.ts';
-import type { Frame, SseEvent } from '../../model/frame.ts';
-import type { Reply } from '../../model/reply.ts';
+import { unreadable } from '../../core/api-error.ts';
+import type { Frame, StreamEvent } from '../../core/frame.ts';
+import type { Reply } from '../../core/reply.ts';
+import { Json } from '../../util/json/json.ts';
+import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { FrameReader } from '../frame-reader.ts';
 import { errorInReply, newFrame } from '../wire.ts';
 import { type ChatWire, toReply } from './reply.ts';
@@ -39,7 +39,7 @@ export class ChatReader extends FrameReader<ChatWire, NonNullable<ChatData>> {
     this.closed = true;
   }
 
-  protected framesOf(chunk: Fields, { data }: SseEvent): Frame<ChatData>[] {
+  protected framesOf(chunk: Fields, { data }: StreamEvent): Frame<ChatData>[] {
     if (chunk.error) throw errorInReply(data, true);
     if (chunk.choices != null && !Array.isArray(chunk.choices)) throw unreadable('its choices are not a list');
     const entries = asArray(chunk.choices);
@@ -60,7 +60,7 @@ export class ChatReader extends FrameReader<ChatWire, NonNullable<ChatData>> {
     const entry = asObject(asArray(chunk.choices)[position]);
     // A client that asked for one choice may join all that come, whatever their index.
     const index = this.#request.wantsSeveral ? (entry.index ?? 0) : 0;
-    if (entry.index !== index) this.mend();
+    if (entry.index !== index) this.markMalformed();
     if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index >= MAX_CHOICES)
       throw unreadable('a choice has no usable index');
     return this.#choice(index).read(chunk, entry, () => Json.read(source).at(`/choices/${position}`));

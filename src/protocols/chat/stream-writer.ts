@@ -1,8 +1,8 @@
-import type { Fields } from '../../json/value.ts';
-import type { ErrorFields } from '../../model/api-error.ts';
-import type { Frame } from '../../model/frame.ts';
-import type { StreamWriter } from '../../model/protocol.ts';
-import type { Call, Reply } from '../../model/reply.ts';
+import type { ErrorFields } from '../../core/api-error.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { Call, Reply } from '../../core/reply.ts';
+import type { Fields } from '../../util/json/value.ts';
+import type { StreamWriter } from '../protocol.ts';
 import { COMMENT, dataEvent } from '../sse.ts';
 import { writeCall, writeFunction } from './call.ts';
 import { isSignedThinking } from './reasoning.ts';

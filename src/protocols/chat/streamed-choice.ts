@@ -1,6 +1,6 @@
-import { asArray, asObject, type Fields } from '../../json/value.ts';
-import type { Frame } from '../../model/frame.ts';
-import type { Tool } from '../../model/tool.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { Tool } from '../../core/tool.ts';
+import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import type { Changes } from '../calls.ts';
 import { contentText, newFrame, type Span } from '../wire.ts';
 import { readPieces } from './call.ts';
@@ -12,7 +12,7 @@ import { isCut, type RawChoice } from './reply.ts';
 export type ChatData = { chunk: Fields; entry?: Fields; delta?: Fields } | undefined;
 
 interface Mender extends Changes {
-  mend(): void;
+  markMalformed(): void;
 }
 
 const saysSomething = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
@@ -55,7 +55,8 @@ export class StreamedChoice {
     const { role, content, tool_calls: listed, function_call: legacy, ...rest } = delta;
     const isFirst = !this.#begun;
     this.#begun = true;
-    if (key === 'message' || hidden.tool_calls || hidden.function_call || (isFirst && !role)) this.#reader.mend();
+    if (key === 'message' || hidden.tool_calls || hidden.function_call || (isFirst && !role))
+      this.#reader.markMalformed();
 
     const frames: Frame<ChatData>[] = [];
     const add = (kind: Frame['kind'], part: Fields, text = '', waits = false) => {
@@ -76,7 +77,7 @@ export class StreamedChoice {
       for (const piece of readPieces(delta, () => span()?.get(key), this.#reader)) {
         const kind = this.#calls.add(piece);
         if (kind) add(kind, {}, piece.arguments);
-        else this.#reader.mend();
+        else this.#reader.markMalformed();
       }
     }
     if (entry.finish_reason) {

@@ -1,7 +1,7 @@
-import { Json } from '../../json/json.ts';
-import { asString, type Fields } from '../../json/value.ts';
-import type { Call } from '../../model/reply.ts';
-import type { Tool } from '../../model/tool.ts';
+import type { Call } from '../../core/reply.ts';
+import type { Tool } from '../../core/tool.ts';
+import { Json } from '../../util/json/json.ts';
+import { asString, type Fields } from '../../util/json/value.ts';
 import type { Changes } from '../calls.ts';
 import type { Part, PartWriters } from '../parts.ts';
 import { type Span, textOf } from '../wire.ts';

@@ -1,5 +1,5 @@
-import type { Fields } from '../../json/value.ts';
-import { type ApiError, apiError, type ErrorFields } from '../../model/api-error.ts';
+import { type ApiError, apiError, type ErrorFields } from '../../core/api-error.ts';
+import type { Fields } from '../../util/json/value.ts';
 
 export function threadRefusal(): ApiError {
   const error = apiError(

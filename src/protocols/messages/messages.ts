@@ -1,6 +1,6 @@
-import type { Protocol, WireRequest } from '../../model/protocol.ts';
 import type { EventData } from '../event-reader.ts';
 import type { PartsWire } from '../parts.ts';
+import type { Protocol, WireRequest } from '../protocol.ts';
 import { errorBody } from './errors.ts';
 import { afterRetry, readReply, writeReply } from './reply.ts';
 import { narrow, readRequest, retry, toolsInHistory } from './request.ts';

@@ -1,9 +1,9 @@
-import { writeJson } from '../../json/json.ts';
-import { asNumber, type Fields } from '../../json/value.ts';
-import type { WireRequest } from '../../model/protocol.ts';
-import type { Choice, Reply, Usage } from '../../model/reply.ts';
+import type { Choice, Reply, Usage } from '../../core/reply.ts';
+import { writeJson } from '../../util/json/json.ts';
+import { asNumber, type Fields } from '../../util/json/value.ts';
 import { type Changes, normaliseCalls, normaliseFinish } from '../calls.ts';
 import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../parts.ts';
+import type { WireRequest } from '../protocol.ts';
 import { newReply, readBody, textOf } from '../wire.ts';
 import { inputText, readBlock, writeBlock } from './block.ts';
 

@@ -1,12 +1,12 @@
-import type { Json } from '../../json/json.ts';
-import { asArray, asNumber, asObject, asString } from '../../json/value.ts';
-import type { Replay, WireRequest } from '../../model/protocol.ts';
-import type { Narrowing } from '../../model/request.ts';
-import type { Tool } from '../../model/tool.ts';
-import { readTools } from '../../model/tool-shape.ts';
+import type { Narrowing } from '../../core/request.ts';
+import type { Tool } from '../../core/tool.ts';
+import { readTools } from '../../core/tool-definition.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
 import { appended, type Entry, readTurn, textIn } from '../history.ts';
 import { withInstructions, withoutTools } from '../narrowing.ts';
 import { type PartsWire, writeParts } from '../parts.ts';
+import type { Replay, WireRequest } from '../protocol.ts';
 import { readToolChoice, toolsIn } from '../tools.ts';
 import { textOf } from '../wire.ts';
 import { readBlock, writeBlock } from './block.ts';

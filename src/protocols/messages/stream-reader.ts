@@ -1,11 +1,11 @@
-import { Json } from '../../json/json.ts';
-import { asArray, asObject, type Fields } from '../../json/value.ts';
-import { unreadable } from '../../model/api-error.ts';
-import type { Frame } from '../../model/frame.ts';
-import type { WireRequest } from '../../model/protocol.ts';
-import type { Reply } from '../../model/reply.ts';
+import { unreadable } from '../../core/api-error.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { Reply } from '../../core/reply.ts';
+import { Json } from '../../util/json/json.ts';
+import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { type EventData, EventReader } from '../event-reader.ts';
 import type { PartsWire } from '../parts.ts';
+import type { WireRequest } from '../protocol.ts';
 import { errorInReply, newFrame, type Span, textOf } from '../wire.ts';
 import { isCut, toReply } from './reply.ts';
 import { StreamedBlock } from './streamed-block.ts';
@@ -63,7 +63,7 @@ export class MessagesReader extends EventReader {
     const message = asObject(event.message);
     this.#envelope = message;
     const blocks = asArray(message.content).flatMap((block, index) => {
-      this.mend();
+      this.markMalformed();
       const start = { type: 'content_block_start', index, content_block: block };
       return [
         this.#startBlock(start, () => Json.read(source).at(`/message/content/${index}`)),
@@ -96,7 +96,7 @@ export class MessagesReader extends EventReader {
     const fields = asObject(event.content_block);
     const block = new StreamedBlock(this.#blocks.length, fields, span, this);
     // At a gap in the indexes the Anthropic SDK silently empties a call's input.
-    if (event.index !== block.position || this.#deltas > 0) this.mend();
+    if (event.index !== block.position || this.#deltas > 0) this.markMalformed();
     this.#blocks.push(block);
     this.#byIndex.set(event.index, block);
     const text = block.kind === 'text' ? textOf(fields.text) : '';

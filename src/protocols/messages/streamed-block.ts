@@ -1,6 +1,6 @@
-import { asArray, type Fields } from '../../json/value.ts';
-import { unreadable } from '../../model/api-error.ts';
-import type { Tool } from '../../model/tool.ts';
+import { unreadable } from '../../core/api-error.ts';
+import type { Tool } from '../../core/tool.ts';
+import { asArray, type Fields } from '../../util/json/value.ts';
 import type { Changes } from '../calls.ts';
 import type { Part } from '../parts.ts';
 import { type Span, textOf } from '../wire.ts';

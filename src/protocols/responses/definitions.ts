@@ -1,10 +1,11 @@
 // Tool definitions that come in items, beside those in `tools`.
-import type { Json } from '../../json/json.ts';
-import { asArray, type Fields } from '../../json/value.ts';
-import type { WireRequest } from '../../model/protocol.ts';
-import type { Tool } from '../../model/tool.ts';
-import { readTools } from '../../model/tool-shape.ts';
+
+import type { Tool } from '../../core/tool.ts';
+import { readTools } from '../../core/tool-definition.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asArray, type Fields } from '../../util/json/value.ts';
 import { listWithout } from '../narrowing.ts';
+import type { WireRequest } from '../protocol.ts';
 import { toolsIn } from '../tools.ts';
 
 const ADDITIONAL = 'additional_tools';

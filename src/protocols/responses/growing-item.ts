@@ -1,4 +1,4 @@
-import { asArray, asNumber, asObject, type Fields } from '../../json/value.ts';
+import { asArray, asNumber, asObject, type Fields } from '../../util/json/value.ts';
 import { textOf } from '../wire.ts';
 
 const LISTS = ['content', 'summary'] as const;

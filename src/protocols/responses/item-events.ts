@@ -1,6 +1,7 @@
 // The events that begin, fill and close an item. They lack their place in a stream, which their sender adds.
-import { asArray, asObject, type Fields } from '../../json/value.ts';
-import type { Call } from '../../model/reply.ts';
+
+import type { Call } from '../../core/reply.ts';
+import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { argumentsEvent, argumentsKey, outputText, writeItem } from './item.ts';
 
 export const ITEM_ADDED = 'response.output_item.added';

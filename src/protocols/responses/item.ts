@@ -1,7 +1,7 @@
-import { writeJson } from '../../json/json.ts';
-import { asObject, asString, type Fields } from '../../json/value.ts';
-import { type Call, newCallId } from '../../model/reply.ts';
-import { findTool, type Tool } from '../../model/tool.ts';
+import { type Call, newCallId } from '../../core/reply.ts';
+import { findTool, type Tool } from '../../core/tool.ts';
+import { writeJson } from '../../util/json/json.ts';
+import { asObject, asString, type Fields } from '../../util/json/value.ts';
 import { argumentText, type Changes } from '../calls.ts';
 import type { Part, PartWriters } from '../parts.ts';
 import { contentText, type Span, textOf } from '../wire.ts';

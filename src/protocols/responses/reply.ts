@@ -1,6 +1,6 @@
-import { writeJson } from '../../json/json.ts';
-import { asString, type Fields } from '../../json/value.ts';
-import type { Choice, Reply } from '../../model/reply.ts';
+import type { Choice, Reply } from '../../core/reply.ts';
+import { writeJson } from '../../util/json/json.ts';
+import { asString, type Fields } from '../../util/json/value.ts';
 import { type Changes, normaliseCalls } from '../calls.ts';
 import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../parts.ts';
 import { newReply, readBody, readOpenAiUsage, textOf } from '../wire.ts';

@@ -1,11 +1,11 @@
-import type { Json } from '../../json/json.ts';
-import { asArray, asNumber, asObject, asString } from '../../json/value.ts';
-import { apiError } from '../../model/api-error.ts';
-import type { WireRequest } from '../../model/protocol.ts';
-import type { Narrowing, Turn } from '../../model/request.ts';
-import type { Tool } from '../../model/tool.ts';
+import { apiError } from '../../core/api-error.ts';
+import type { Narrowing, Turn } from '../../core/request.ts';
+import type { Tool } from '../../core/tool.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
 import { type Entry, readTurn, textIn } from '../history.ts';
 import { withInstructions, withoutTools } from '../narrowing.ts';
+import type { WireRequest } from '../protocol.ts';
 import { readToolChoice } from '../tools.ts';
 import { declaredTools, inputWithout, toolsInHistory } from './definitions.ts';
 import { readItem } from './item.ts';

@@ -1,6 +1,6 @@
-import type { Protocol } from '../../model/protocol.ts';
 import type { EventData } from '../event-reader.ts';
 import type { PartsWire } from '../parts.ts';
+import type { Protocol } from '../protocol.ts';
 import { toolsInHistory } from './definitions.ts';
 import { readReply, writeReply } from './reply.ts';
 import { narrow, type ResponsesRequest, readRequest } from './request.ts';

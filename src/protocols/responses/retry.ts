@@ -1,8 +1,8 @@
-import type { Json } from '../../json/json.ts';
-import { asArray, type Fields } from '../../json/value.ts';
-import type { Replay } from '../../model/protocol.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asArray, type Fields } from '../../util/json/value.ts';
 import { appended } from '../history.ts';
 import { type PartsWire, writeParts } from '../parts.ts';
+import type { Replay } from '../protocol.ts';
 import { itemKind, writeItem } from './item.ts';
 
 /** A server looks a reasoning item with nothing in it up by its id, which fails if it was not stored. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Fields } from '../../json/value.ts';
+import { asArray, asObject, asString, type Fields } from '../../util/json/value.ts';
 import { GrowingItem } from './growing-item.ts';
 import { blankMessage, closingEvents, ITEM_ADDED, ITEM_DONE, textDelta, textPartAdded } from './item-events.ts';
 

@@ -1,8 +1,8 @@
-import { Json, writeJson } from '../../json/json.ts';
-import { asArray, asObject, type Fields } from '../../json/value.ts';
-import { unreadable } from '../../model/api-error.ts';
-import type { Frame } from '../../model/frame.ts';
-import type { Reply } from '../../model/reply.ts';
+import { unreadable } from '../../core/api-error.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { Reply } from '../../core/reply.ts';
+import { Json, writeJson } from '../../util/json/json.ts';
+import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { type EventData, EventReader } from '../event-reader.ts';
 import type { Part, PartsWire } from '../parts.ts';
 import { errorInReply, newFrame, spansIn, textOf } from '../wire.ts';
@@ -75,7 +75,8 @@ export class ResponsesReader extends EventReader {
     const response = asObject(event.response);
     const isOpening = event.type === 'response.created';
     // Clients take the output here as their own, so it must not bring what no event did.
-    if (asArray(response.output).length > 0 || response.output === null || (isOpening && this.#begun)) this.mend();
+    if (asArray(response.output).length > 0 || response.output === null || (isOpening && this.#begun))
+      this.markMalformed();
     if (!this.#begun) this.#envelope = response;
     this.#begun ||= isOpening;
     return [newFrame(isOpening ? 'opening' : 'other', { event }, '', true)];
@@ -89,7 +90,7 @@ export class ResponsesReader extends EventReader {
 
   #add(event: Fields, part: Part): { item: StreamedItem; frame: Frame<EventData> } {
     const item = this.#output.add(part, event.output_index);
-    if (event.output_index !== item.position || !this.#begun) this.mend();
+    if (event.output_index !== item.position || !this.#begun) this.markMalformed();
     if (part.call) this.#awaitsCall = false;
     const text = part.kind === 'text' ? part.text : '';
     return { item, frame: newFrame(part.kind, { event, part: item.position }, text, text === '') };
@@ -97,7 +98,7 @@ export class ResponsesReader extends EventReader {
 
   /** Makes up the events that should have announced an item, since some clients see no other. */
   #adopt(part: Part, index: unknown, events: Fields[]): { item: StreamedItem; frames: Frames } {
-    this.mend();
+    this.markMalformed();
     const { item, frame } = this.#add({ type: ITEM_ADDED, item: part.fields, output_index: index }, part);
     return { item, frames: [frame, ...events.map((event) => this.#grown(item, event))] };
   }
@@ -160,7 +161,7 @@ export class ResponsesReader extends EventReader {
 
   /** Until there is text, a stored response's id is not given out. Nor is sealed reasoning, which is refused without its call. */
   #frameIn({ added: { kind, fields }, position }: StreamedItem, event: Fields, text: string): Frame<EventData> {
-    if (event.output_index !== position) this.mend();
+    if (event.output_index !== position) this.markMalformed();
     const isSealed = kind === 'reasoning' && (this.#request.encryptsReasoning || Boolean(fields.encrypted_content));
     const waits = isSealed || (kind !== 'text' && isStored(this.#request, this.#envelope));
     return newFrame(kind === 'call' ? 'arguments' : kind, { event, part: position }, text, waits);

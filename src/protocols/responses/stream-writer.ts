@@ -1,10 +1,10 @@
-import { asObject, type Fields } from '../../json/value.ts';
-import type { ErrorFields } from '../../model/api-error.ts';
-import type { Frame } from '../../model/frame.ts';
-import type { StreamWriter } from '../../model/protocol.ts';
-import type { Call, Reply } from '../../model/reply.ts';
+import type { ErrorFields } from '../../core/api-error.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { Call, Reply } from '../../core/reply.ts';
+import { asObject, type Fields } from '../../util/json/value.ts';
 import type { EventData } from '../event-reader.ts';
 import type { PartsWire } from '../parts.ts';
+import type { StreamWriter } from '../protocol.ts';
 import { COMMENT, namedEvent } from '../sse.ts';
 import { callEvents } from './item-events.ts';
 import { endedResponse, isStored, responseFields } from './reply.ts';

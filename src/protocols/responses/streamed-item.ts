@@ -1,5 +1,5 @@
-import { asString, type Fields } from '../../json/value.ts';
-import type { Call } from '../../model/reply.ts';
+import type { Call } from '../../core/reply.ts';
+import { asString, type Fields } from '../../util/json/value.ts';
 import type { Changes } from '../calls.ts';
 import type { Part } from '../parts.ts';
 import { contentText, textOf } from '../wire.ts';

@@ -1,4 +1,4 @@
-import { asObject, type Fields } from '../../json/value.ts';
+import { asObject, type Fields } from '../../util/json/value.ts';
 import type { Changes } from '../calls.ts';
 import type { Part } from '../parts.ts';
 import { isSameCall, StreamedItem } from './streamed-item.ts';

@@ -1,0 +1,57 @@
+import { childPointer } from '../util/json/pointer.ts';
+import { asArray, asObject, type Fields, isObject } from '../util/json/value.ts';
+import { type PlacedTool, placeTools, SCHEMA_KEYS } from './tool-definition.ts';
+
+/** Makes the error for the part of the value at `pointer`. */
+export type Refuse = (pointer: string, cause: string) => Error;
+
+/** Where a request, an MCP server's answer or a row of a data set keeps its definitions. */
+const HOLDERS = ['tools', 'functions', 'tool', 'result', 'body', 'request'];
+/** Fields of a definition that hold a schema, but not that of the arguments. */
+const OTHER_SCHEMAS = ['outputSchema', 'output_schema', 'returns', 'response'];
+
+const looksLikeSchema = (value: unknown): boolean =>
+  isObject(value) && (value.type === 'object' || isObject(value.properties));
+
+/** The key of a schema that the tool would silently go without, such as one under `paramters`. */
+const straySchemaKey = (fields: Fields): string | undefined =>
+  Object.keys(fields).find(
+    (key) => key === 'properties' || (!OTHER_SCHEMAS.includes(key) && looksLikeSchema(fields[key])),
+  );
+
+function toolsOfEntry(entry: unknown, at: string, refuse: Refuse): PlacedTool[] {
+  const outer = asObject(entry);
+  const placed = placeTools(entry).map((each) => ({ ...each, pointer: at + each.pointer }));
+  if (placed.length < (outer.type === 'namespace' ? asArray(outer.tools).length : 1))
+    throw refuse(at, 'expected a tool definition, which has a "name"');
+
+  for (const { tool, fields, pointer, schemaKey } of placed) {
+    if (schemaKey) continue;
+    if (looksLikeSchema(fields) && fields.name === undefined)
+      throw refuse(pointer, 'this is a bare schema; write it as {"name": ..., "parameters": <the schema>}');
+    const [stray, holder] = straySchemaKey(fields) ? [straySchemaKey(fields), pointer] : [straySchemaKey(outer), at];
+    if (stray === undefined) continue;
+    const cause = `the schema of ${tool.name} would go unread: it belongs beside "name", under ${SCHEMA_KEYS.join(' or ')}`;
+    throw refuse(childPointer(holder, stray), cause);
+  }
+  return placed;
+}
+
+/**
+ * The tools in one definition, a list, or something that holds them, each with its pointer within `value`.
+ * Unlike a request, a person's file is refused for an entry that would be passed over.
+ */
+export function findTools(value: unknown, refuse: Refuse): PlacedTool[] {
+  function search(part: unknown, at: string, depth: number): PlacedTool[] {
+    // The deepest real layout is a list of batch lines, each with a body that has a list of tools.
+    if (depth > 4) return toolsOfEntry(part, at, refuse);
+    if (Array.isArray(part)) return part.flatMap((item, index) => search(item, `${at}/${index}`, depth + 1));
+    const fields = asObject(part);
+    const holders = HOLDERS.filter((key) => typeof fields[key] === 'object' && fields[key] !== null);
+    const isEntry = fields.type === 'namespace' || SCHEMA_KEYS.some((key) => key in fields && 'name' in fields);
+    if (holders.length > 0 && !isEntry) return holders.flatMap((key) => search(fields[key], `${at}/${key}`, depth + 1));
+    const isRequestWithoutTools = 'messages' in fields || ('model' in fields && 'input' in fields);
+    return isRequestWithoutTools ? [] : toolsOfEntry(part, at, refuse);
+  }
+  return search(value, '', 0);
+}

@@ -1,0 +1,37 @@
+import { ApiError } from '../core/api-error.ts';
+import type { Reply } from '../core/reply.ts';
+import { findTool } from '../core/tool.ts';
+import type { Json } from '../util/json/json.ts';
+import type { ValidationContext } from '../validation/judge.ts';
+import { applyRules } from '../validation/rules/rules.ts';
+import type { RequestContext } from './request-context.ts';
+
+/** What a reply is judged by: the request with only the tools that the rules leave it. */
+export function courtFor({ request, settings }: RequestContext): ValidationContext {
+  const rules = applyRules(request, settings);
+  return { request: rules ? { ...request, tools: rules.offered } : request, settings, rules };
+}
+
+/** The body of the first attempt. Throws if no reply to it could be delivered. */
+export function firstBody({ protocol, request }: RequestContext, { rules }: ValidationContext): Json {
+  if (request.uncheckable) throw request.uncheckable;
+  if (!rules?.narrowing) return request.body;
+  const { mode, names } = request.toolChoice;
+  if (mode === 'required' && !rules.offered.some(({ name }) => names?.includes(name) ?? true)) {
+    const message = `tool_choice requires a call to ${names?.join(' or ') ?? 'a tool'}, and callsieve's rules allow none here.`;
+    throw new ApiError(400, { message, type: 'invalid_request_error', code: 'denied_tool', param: 'tool_choice' });
+  }
+  return protocol.narrow(request, rules.narrowing);
+}
+
+/** `tools` is not the whole list: the history and the upstream's tool search bring more. */
+export function withLoadedTools(
+  court: ValidationContext,
+  { protocol, request }: RequestContext,
+  reply: Reply,
+): ValidationContext {
+  const { tools } = court.request;
+  if (reply.choices.every(({ calls }) => calls.every((call) => findTool(request.tools, call)))) return court;
+  const loaded = [...(reply.loadedTools ?? []), ...(protocol.toolsInHistory?.(request) ?? []).reverse()];
+  return { ...court, request: { ...court.request, tools: [...tools, ...loaded] } };
+}

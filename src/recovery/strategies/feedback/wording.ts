@@ -1,0 +1,47 @@
+// What a model is told about a rejected reply. It is short, asks for no apology, and leaves a plain answer open.
+import { describeFault, type FaultCode, type Finding } from '../../../core/fault.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import type { Call } from '../../../core/reply.ts';
+import type { ToolChoice } from '../../../core/request.ts';
+
+const listed = (faults: Finding[]) =>
+  faults
+    .slice(0, LIMITS.faults)
+    .map((fault) => `- ${describeFault(fault)}`)
+    .join('\n');
+
+/** What a corrected call can put right. Every other fault's message says what to do instead. */
+const FIXABLE = new Set<FaultCode>([
+  'unknown_tool',
+  'malformed_arguments',
+  'missing_argument',
+  'wrong_type',
+  'unexpected_argument',
+  'invalid_value',
+]);
+
+function aboutCall(faults: Finding[], { mode }: ToolChoice): string {
+  if (faults.length === 0)
+    return 'This call was not run, because of an error elsewhere in the same reply. Send it again if it is still needed.';
+  const error = `Error: this call was not run.\n${listed(faults)}`;
+  if (!faults.every(({ code }) => FIXABLE.has(code))) return error;
+  // Given the error alone, a small model explains it to the user and stops. docs/eval.md compares the wordings.
+  const wayOut = mode === 'required' ? '' : ' If no tool fits the request, answer without one.';
+  return `${error}\nFix this and call the tool again.${wayOut}`;
+}
+
+const aboutReply = (faults: Finding[]) => `Error: the last reply could not be used.\n${listed(faults)}`;
+
+/** One result for each call or, where there is none, one message. */
+export function feedbackFor(calls: Call[], faults: Finding[], toolChoice: ToolChoice): string[] {
+  const general = faults.filter(({ call }) => call === undefined);
+  const results = calls.map((_, index) =>
+    aboutCall(
+      faults.filter(({ call }) => call === index),
+      toolChoice,
+    ),
+  );
+  // Some servers refuse a user message straight after a result, so what is about no call joins the last result.
+  if (general.length > 0) results.push([...results.splice(-1), aboutReply(general)].join('\n'));
+  return results;
+}

@@ -1,0 +1,14 @@
+import { readLeak } from '../../../../validation/leaks/detector.ts';
+import type { NameStep } from '../step.ts';
+import { inPlaceOf, toCalls } from '../written-call.ts';
+
+/** The server took all that stood between the tags for the name: `book_room<arg_key>city</arg_key>...`. */
+export const argumentsInName: NameStep = {
+  name: 'arguments_in_name',
+  apply(call, { tools }) {
+    if (!/[<({]/.test(call.name) || !['', '{}'].includes(call.arguments.trim())) return undefined;
+    const markup = `<tool_call>${call.name}</tool_call>`;
+    const written = readLeak(markup, { start: 0, wholeMessage: false }, tools);
+    return inPlaceOf(call, toCalls(written, tools));
+  },
+};

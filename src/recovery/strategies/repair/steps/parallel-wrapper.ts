@@ -1,0 +1,15 @@
+import { Cursor } from '../../../../validation/leaks/cursor.ts';
+import { readJsonCalls } from '../../../../validation/leaks/readers/envelope.ts';
+import type { NameStep } from '../step.ts';
+import { inPlaceOf, toCalls } from '../written-call.ts';
+
+/** GPT models invent this tool to make several calls: `{"tool_uses": [{"recipient_name": ..., "parameters": ...}]}`. */
+export const parallelWrapper: NameStep = {
+  name: 'parallel_wrapper',
+  apply(call, { tools }) {
+    if (!/^(multi_tool_use[._])?parallel$/.test(call.name)) return undefined;
+    const cursor = new Cursor(call.arguments.trim());
+    const written = readJsonCalls(cursor);
+    return cursor.atEnd() && !cursor.broken ? inPlaceOf(call, toCalls(written, tools)) : undefined;
+  },
+};

@@ -1,0 +1,18 @@
+import { canonical } from '../../../../validation/canonical.ts';
+import { Cursor } from '../../../../validation/leaks/cursor.ts';
+import { readGroup } from '../../../../validation/leaks/readers/literal.ts';
+import type { TextStep } from '../step.ts';
+
+/** The same object twice or more, however it is spaced, with nothing between. */
+export const repeatedObject: TextStep = {
+  name: 'repeated_object',
+  apply(text) {
+    const cursor = new Cursor(text).skipSpace();
+    if (!cursor.sees('{')) return undefined;
+    const object = readGroup(cursor);
+    const key = canonical(object);
+    let repeats = 0;
+    for (; cursor.skipSpace().sees('{'); repeats++) if (canonical(readGroup(cursor)) !== key) return undefined;
+    return repeats > 0 ? object + text.slice(cursor.at) : undefined;
+  },
+};

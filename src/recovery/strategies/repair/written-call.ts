@@ -1,0 +1,45 @@
+import { type Call, newCallId } from '../../../core/reply.ts';
+import type { Tool } from '../../../core/tool.ts';
+import type { Parameter, WrittenCall } from '../../../validation/leaks/dialect.ts';
+import { allowsValue, readLiteral } from '../../../validation/literals/read.ts';
+import { argumentTypes } from '../../../validation/schema/compile.ts';
+import { resolveTool } from './resolve-tool.ts';
+
+/** The parameter's value as JSON, unless the schema leaves open whether `42` is a number or a string. */
+function jsonOf({ key, text, form }: Parameter, { schema }: Tool): string | undefined {
+  if (form === 'literal') return readLiteral(text)?.text;
+  const literal = form === 'untyped' ? readLiteral(text) : undefined;
+  if (!literal || literal.kind === 'string') return JSON.stringify(text);
+  const types = argumentTypes(schema, key);
+  if (types && !allowsValue(types, literal)) return JSON.stringify(text);
+  return types && !types.includes('string') ? literal.text : undefined;
+}
+
+function argumentsOf({ arguments: written }: WrittenCall, tool: Tool): string | undefined {
+  if (typeof written === 'string') return written;
+  const members: string[] = [];
+  for (const parameter of written) {
+    const value = jsonOf(parameter, tool);
+    if (!value) return undefined;
+    members.push(`${JSON.stringify(parameter.key)}:${value}`);
+  }
+  return `{${members.join(',')}}`;
+}
+
+/** Real calls for written ones, if each is to a declared function and has one reading. */
+export function toCalls(written: readonly WrittenCall[] | undefined, tools: readonly Tool[]): Call[] | undefined {
+  if (!written) return undefined;
+  const calls: Call[] = [];
+  for (const each of written) {
+    const tool = resolveTool(tools, each.name);
+    const text = tool?.kind === 'function' ? argumentsOf(each, tool) : undefined;
+    if (!tool || text === undefined) return undefined;
+    const { name, namespace } = tool;
+    calls.push({ kind: 'function', id: newCallId(), name, ...(namespace && { namespace }), arguments: text });
+  }
+  return calls;
+}
+
+/** The calls that stand in for `call`. The first keeps its id and its signature. */
+export const inPlaceOf = ({ id, opaque }: Call, calls: Call[] | undefined): Call[] | undefined =>
+  calls?.map((call, index) => (index === 0 ? { ...call, id, ...(opaque && { opaque }) } : call));

@@ -1,7 +1,0 @@
-import type { TextStep } from '../step.ts';
-
-/** `null` for no arguments. */
-export const nullArguments: TextStep = {
-  name: 'null_arguments',
-  mend: (text) => (['null', 'None'].includes(text.trim()) ? '{}' : undefined),
-};

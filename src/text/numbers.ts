@@ -1,4 +1,0 @@
-export const whole = (count: number): string => count.toLocaleString('en');
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${whole(count)} ${count === 1 ? one : many}`;

@@ -1,0 +1,99 @@
+// Finds calls in what people have saved. A protocol's own reader reads whatever is in its wire shape.
+
+import { ApiError } from '../../core/api-error.ts';
+import type { Call } from '../../core/reply.ts';
+import type { Tool } from '../../core/tool.ts';
+import { readTools } from '../../core/tool-definition.ts';
+import { chat } from '../../protocols/chat/chat.ts';
+import { messages } from '../../protocols/messages/messages.ts';
+import type { Protocol } from '../../protocols/protocol.ts';
+import { responses } from '../../protocols/responses/responses.ts';
+import { errorAt, type FileRecord } from '../../util/files/record.ts';
+import { Json } from '../../util/json/json.ts';
+import { asArray, asString } from '../../util/json/value.ts';
+
+interface SavedCall {
+  /** Undefined if the log did not keep the arguments whole, so that judging them would mislead. */
+  call: Call | undefined;
+  /** It is the last call of a reply that hit the token limit. */
+  isCut: boolean;
+  /** The JSON Pointer of the call, or of the reply or message that holds it. */
+  pointer: string;
+  /** The definitions that were saved with it. */
+  tools?: readonly Tool[];
+}
+
+/** Where data sets, logs, requests and batch results keep calls, messages or replies. */
+const HOLDERS = ['calls', 'messages', 'input', 'message', 'response', 'body'];
+/** Where OpenAI, Anthropic, Gemini and Llama put a call's arguments. */
+const ARGUMENT_KEYS = ['arguments', 'input', 'args', 'parameters'];
+const SHORTENED_BY_LOG = /… \(\d+ characters\)$/;
+const NO_REQUEST = Json.of({});
+
+const textAt = (part: Json, key: string) => asString(part.get(key)?.parse());
+
+/** The protocol whose reply, message or call this is, and the part as a whole reply. */
+function asReply(part: Json): [Protocol, unknown] | undefined {
+  const type = textAt(part, 'type');
+  const is = (key: string, kind: string) => part.get(key)?.kind === kind;
+  const inChat = (message: unknown): [Protocol, unknown] => [chat, { choices: [{ message }] }];
+  if (is('choices', 'array')) return [chat, part];
+  if (is('tool_calls', 'array') || is('function_call', 'object')) return inChat(part);
+  if (is('function', 'object') || is('custom', 'object')) return inChat({ tool_calls: [part] });
+  if (is('output', 'array') && !type?.endsWith('_output')) return [responses, part];
+  if (type === 'function_call' || type === 'custom_tool_call') return [responses, { output: [part] }];
+  if (is('content', 'array')) return [messages, part];
+  return type === 'tool_use' ? [messages, { content: [part] }] : undefined;
+}
+
+/** Other messages, items and log lines, such as a tool's result or a call that the provider ran by itself. */
+function holdsNoCall(part: Json, name: string | undefined): boolean {
+  const type = textAt(part, 'type');
+  if (part.get('role') || part.get('level')) return true;
+  return type !== undefined && (name === undefined || /^(mcp|server)_|_output$/.test(type));
+}
+
+/** The calls in a record, in order. A record in no known shape is an error, since passing it over would pass it. */
+export function savedCallsIn(record: FileRecord): SavedCall[] {
+  const isLogLine = record.json().get('level') !== undefined;
+
+  function inReply([protocol, reply]: [Protocol, unknown], pointer: string, tools?: Tool[]): SavedCall[] {
+    try {
+      const { choices } = protocol.readReply(Json.of(reply).bytes, protocol.readRequest(NO_REQUEST));
+      return choices.flatMap(({ calls, finish }) =>
+        calls.map((call) => ({ call, isCut: finish === 'cut' && call === calls.at(-1), pointer, tools })),
+      );
+    } catch (error) {
+      throw error instanceof ApiError ? errorAt(record, pointer, error.message) : error;
+    }
+  }
+
+  function bareCall(part: Json, name: string, pointer: string): Call | undefined {
+    const given = ARGUMENT_KEYS.map((key) => part.get(key)).find(Boolean);
+    const stray = !given && part.members().find(({ value }) => value.kind === 'object');
+    if (stray) throw errorAt(record, pointer, `expected the call's arguments under "arguments", not "${stray.key}"`);
+    const text = !given || given.kind === 'null' ? '' : (asString(given.parse()) ?? given.text);
+    if (isLogLine && (!given || SHORTENED_BY_LOG.test(text))) return undefined;
+    return { kind: 'function', id: '', name, namespace: textAt(part, 'namespace'), arguments: text };
+  }
+
+  function search(part: Json, pointer: string, outerTools?: Tool[]): SavedCall[] {
+    if (part.kind === 'array') return part.items().flatMap((item, at) => search(item, `${pointer}/${at}`, outerTools));
+    const own = part.get('tools') ?? part.get('functions');
+    const tools = own ? readTools(asArray(own.parse())) : outerTools;
+    const reply = asReply(part);
+    if (reply) return inReply(reply, pointer, tools);
+
+    const name = textAt(part, 'name');
+    const holders = HOLDERS.filter(
+      (key) => /^(array|object)$/.test(part.get(key)?.kind ?? '') && !(name && key === 'input'),
+    );
+    if (holders.length > 0) return holders.flatMap((key) => search(part.get(key) as Json, `${pointer}/${key}`, tools));
+    if (holdsNoCall(part, name)) return [];
+    if (name === undefined)
+      throw errorAt(record, pointer, 'expected a call, such as {"name": ..., "arguments": ...}, a message or a reply');
+    return [{ call: bareCall(part, name, pointer), isCut: false, pointer, tools }];
+  }
+
+  return search(record.json(), '');
+}

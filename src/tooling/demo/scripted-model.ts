@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { newCallId } from '../../core/reply.ts';
+import { asArray, asObject, tryParse } from '../../util/json/value.ts';
+import { type Said, SCENES } from './scenes.ts';
+
+const UNSCRIPTED: Said = { text: "I am the demo's scripted model, and know only its own questions." };
+
+function completion(request: string): object {
+  const { model, messages } = asObject(tryParse(request));
+  const history = asArray(messages).map(asObject);
+  const replies = SCENES.find(({ question }) => question === history[0]?.content)?.replies ?? [UNSCRIPTED];
+  const attempts = history.filter(({ role }) => role === 'assistant').length;
+  const { text: content = null, call } = replies[attempts] ?? (replies.at(-1) as Said);
+  const message = {
+    role: 'assistant',
+    content,
+    tool_calls: call && [{ id: newCallId(), type: 'function', function: call }],
+  };
+  const [input, output] = [request, JSON.stringify(message)].map(({ length }) => Math.ceil(length / 4)) as [
+    number,
+    number,
+  ];
+  return {
+    id: `chatcmpl-${newCallId()}`,
+    object: 'chat.completion',
+    created: Math.floor(Date.now() / 1000),
+    model,
+    choices: [{ index: 0, message, finish_reason: call ? 'tool_calls' : 'stop' }],
+    usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
+  };
+}
+
+/** A stand-in for a model server, on loopback. Returns its base URL; it ends with the process. */
+export async function startScriptedModel(): Promise<string> {
+  const server = createServer((request, response) => {
+    text(request).then(
+      (body) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(completion(body))),
+      () => response.destroy(),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+}

@@ -1,0 +1,59 @@
+import { stat } from 'node:fs/promises';
+import { failedTo } from '../../util/files/read.ts';
+import { matchesAny, matchesGlob } from '../../util/glob.ts';
+import { InputError } from '../../util/input-error.ts';
+import type { Candidate, Generated } from './generated.ts';
+import { fromMcp } from './mcp.ts';
+import { fromPython } from './python.ts';
+import { fromTypeScript } from './typescript.ts';
+import { fromZod } from './zod.ts';
+
+export interface SourceOptions {
+  /** The sources are the words of a command that starts an MCP server. */
+  mcp?: boolean;
+  python?: string;
+  headers?: Headers;
+  /** Globs. */
+  only?: string[];
+}
+
+const isUrl = (source: string) => /^https?:\/\//i.test(source) && URL.canParse(source);
+
+async function candidatesIn(source: string, { python, headers }: SourceOptions): Promise<Candidate[]> {
+  if (isUrl(source)) return fromMcp(new URL(source), headers);
+  if (!/\.(py|[cm]?[jt]s|tsx)$/.test(source))
+    throw new InputError(
+      `${source} is not a .ts, .js or .py file or a URL; to start an MCP server, use --mcp -- COMMAND`,
+    );
+  await stat(source).catch(failedTo('read', source));
+  if (source.endsWith('.py')) return fromPython(source, python);
+  return source.endsWith('js') ? fromZod(source) : fromTypeScript(source);
+}
+
+/** The tools that the sources define, and a line on each export that was left out without being asked. */
+export async function generateTools(
+  sources: string[],
+  options: SourceOptions,
+): Promise<{ tools: Generated[]; notes: string[] }> {
+  const isCommand = options.mcp && !sources.every(isUrl);
+  const found = await Promise.all(isCommand ? [fromMcp(sources)] : sources.map((each) => candidatesIn(each, options)));
+  const empty = found.findIndex((each) => each.length === 0);
+  if (empty >= 0) throw new InputError(`found no function, schema, model or tool in ${sources[empty]}`);
+
+  const candidates = found.flat();
+  const { only = ['*'] } = options;
+  const unmatched = only.find((pattern) => !candidates.some(({ name }) => matchesGlob(pattern, name)));
+  if (unmatched !== undefined)
+    throw new InputError(`--only ${unmatched} matches none of: ${candidates.map(({ name }) => name).join(', ')}`);
+
+  const tools = new Map<string, Generated>();
+  const notes: string[] = [];
+  for (const { name, aside, generate } of candidates) {
+    if (!matchesAny(only, name)) continue;
+    if (aside && !only.includes(name)) notes.push(`left out ${name}: ${aside}`);
+    else if (tools.has(name)) throw new InputError(`two tools are named ${name}`);
+    else tools.set(name, generate());
+  }
+  if (tools.size === 0) throw new InputError(['no tool is left', ...notes].join('\n'));
+  return { tools: [...tools.values()], notes };
+}

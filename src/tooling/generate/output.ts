@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { ScalarTag } from 'yaml';
+import { failedTo, filesIn, formatOf, readFileRecords } from '../../util/files/read.ts';
+import { InputError } from '../../util/input-error.ts';
+import { BigNumber } from '../../util/json/big-number.ts';
+import { parseExact, stringifyExact } from '../../util/json/exact.ts';
+import type { Generated } from './generated.ts';
+
+/** A tool's definition in each wire shape. */
+export const SHAPES = {
+  chat: ({ schema, ...about }: Generated) => ({ type: 'function', function: { ...about, parameters: schema } }),
+  // Left out, `strict` is on in Responses, which makes every argument required.
+  responses: ({ schema, ...about }: Generated) => ({ type: 'function', ...about, parameters: schema, strict: false }),
+  anthropic: ({ schema, ...about }: Generated) => ({ ...about, input_schema: schema }),
+  mcp: ({ schema, ...about }: Generated) => ({ ...about, inputSchema: schema }),
+};
+export type Shape = keyof typeof SHAPES;
+
+/** The records that each file should hold. */
+export type Plan = Map<string, unknown[]>;
+
+/** A server's name for a tool stays one visible file in the folder, whatever it holds. */
+const fileNameOf = (name: string) => `${name.replace(/^\.|[^\p{L}\p{N}_.-]/gu, '_') || '_'}.json`;
+
+/** `out` is a file for all the tools if its name gives a format, and otherwise a folder with a file for each. */
+export function planFiles(out: string, tools: Generated[], shape: Shape): Plan {
+  // As JSON has them, without the members that are undefined.
+  const definitions = parseExact(stringifyExact(tools.map((tool) => SHAPES[shape](tool)))) as unknown[];
+  const format = formatOf(out);
+  if (format) return new Map([[out, format === 'lines' ? definitions : [definitions]]]);
+
+  const paths = tools.map(({ name }) => join(out, fileNameOf(name)));
+  // Some file systems ignore case.
+  if (new Set(paths.map((path) => path.toLowerCase())).size < paths.length)
+    throw new InputError(`two tools would share a file in ${out}; give --out the name of one .json file`);
+  return new Map(paths.map((path, index) => [path, [definitions[index]]]));
+}
+
+/** How YAML writes a big number. */
+const BIG_NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  identify: (value) => value instanceof BigNumber,
+  resolve: (text) => BigNumber.read(text),
+  stringify: ({ value }) => String(value),
+};
+
+async function textOf(path: string, records: unknown[]): Promise<string> {
+  if (formatOf(path) === 'yaml') return (await import('yaml')).stringify(records[0], { customTags: [BIG_NUMBER] });
+  return records.map((record) => `${stringifyExact(record, formatOf(path) === 'lines' ? 0 : 2)}\n`).join('');
+}
+
+/** Values are compared, not bytes, so a formatter or a change of line endings does not make a file stale. */
+async function isCurrent(path: string, records: unknown[]): Promise<boolean> {
+  const onDisk = await readFileRecords(path).catch(() => []);
+  return isDeepStrictEqual(
+    onDisk.map(({ value }) => value),
+    records,
+  );
+}
+
+/** The files of the plan that are missing or differ. */
+export async function staleFiles(plan: Plan): Promise<string[]> {
+  const stale: string[] = [];
+  for (const [path, records] of plan) if (!(await isCurrent(path, records))) stale.push(path);
+  return stale;
+}
+
+/** The files in an output folder that no source accounts for. They may be a person's, so they are never deleted. */
+export async function leftoverFiles(out: string, plan: Plan): Promise<string[]> {
+  return plan.has(out) || !existsSync(out) ? [] : (await filesIn(out)).filter((path) => !plan.has(path));
+}
+
+export async function writeRecords(path: string, records: unknown[]): Promise<void> {
+  await mkdir(dirname(path), { recursive: true }).catch(failedTo('write', path));
+  await writeFile(path, await textOf(path, records)).catch(failedTo('write', path));
+}

@@ -1,0 +1,36 @@
+import type { Finding } from '../../core/fault.ts';
+import type { Call } from '../../core/reply.ts';
+import type { ModelRequest } from '../../core/request.ts';
+import { fullName, type Tool } from '../../core/tool.ts';
+import { nearestFirst } from '../../util/text/similarity.ts';
+import { spend } from '../deadline.ts';
+import { list, show } from '../schema/describe.ts';
+import { aboutCall } from './context.ts';
+
+const STEPS_PER_TOOL = 5000;
+
+export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Finding {
+  spend(tools.length * STEPS_PER_TOOL);
+  const { mode, names } = toolChoice;
+  const callable = mode === 'none' ? [] : tools.filter(({ name }) => names?.includes(name) ?? true);
+  const unknown = call.name === '' ? 'the call has no tool name' : `there is no tool named ${show(fullName(call))}`;
+  const say = (advice: string) => aboutCall(call, 'unknown_tool', `${unknown}; ${advice}`);
+  if (callable.length === 0) return say('no tools are available, so answer in plain text');
+
+  const twin = callable.find(({ name }) => name === call.name);
+  if (twin)
+    return say(
+      `${show(twin.name)} is declared ${twin.namespace ? `in the namespace ${show(twin.namespace)}` : 'with no namespace'}`,
+    );
+  const otherwise = mode === 'required' ? '' : '; if none of them fits, answer in plain text';
+  return say(`the tools are ${list(nearestFirst(callable.map(fullName), fullName(call)))}${otherwise}`);
+}
+
+/** A client looks for free text and for JSON arguments among different tools. */
+export function wrongKind(call: Call, { kind }: Tool): Finding {
+  const message =
+    kind === 'freeform'
+      ? 'this is a custom tool that takes free text, and it was called as a function'
+      : 'this is a function that takes a JSON object, and it was called as a custom tool';
+  return aboutCall(call, 'unknown_tool', message);
+}

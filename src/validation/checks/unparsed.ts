@@ -1,0 +1,14 @@
+import { clip } from '../../util/text/clip.ts';
+import type { Check } from './context.ts';
+
+/** A parser's error often quotes all that the model wrote, and models imitate long bad samples. */
+const ERROR_LENGTH = 200;
+
+/** The upstream says that there was a call, and has none to show. */
+export const checkUnparsed: Check = ({ parserError, finish, calls, serverCalls, text }) => {
+  const isLost = finish === 'calls' && calls.length === 0 && !serverCalls?.length && text.trim() === '';
+  if (parserError === undefined && !isLost) return [];
+  const detail = parserError ? ` (${clip(parserError.replace(/\s+/g, ' ').trim(), ERROR_LENGTH)})` : '';
+  const message = `the server could not read the tool call${detail}; send it again with a declared tool's name and one JSON object of arguments`;
+  return [{ code: 'unparsed_call', tool: null, path: null, message }];
+};

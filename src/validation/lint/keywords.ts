@@ -1,0 +1,77 @@
+import { childPointer } from '../../util/json/pointer.ts';
+import { asString } from '../../util/json/value.ts';
+import { show } from '../schema/describe.ts';
+import { advice, type Lint } from './problem.ts';
+import type { Written } from './subject.ts';
+import { meant } from './suggest.ts';
+
+/** The keywords that people write by hand, and the real ones that are spelt much like them. */
+const KEYWORDS = new Set(
+  `type properties required additionalProperties patternProperties unevaluatedProperties propertyNames minProperties
+  maxProperties items prefixItems additionalItems unevaluatedItems minItems maxItems uniqueItems enum const pattern format
+  minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf anyOf oneOf allOf description default
+  nullable $ref $defs $schema`.split(/\s+/),
+);
+const SHORT_FORMS = new Map([
+  ['min', 'minimum'],
+  ['max', 'maximum'],
+  ['regex', 'pattern'],
+]);
+
+export const isKeyword = (key: string): boolean => KEYWORDS.has(key);
+
+function failsAsUnicode(pattern: string): boolean {
+  try {
+    new RegExp(pattern, 'u');
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function intendedKeyword(key: string): string | undefined {
+  if (isKeyword(key) || /^(x-|_)/.test(key)) return undefined;
+  // A longer word that holds a keyword, such as `enumNames`, is some tool's own.
+  const ofLikeLength = [...KEYWORDS].filter(({ length }) => Math.abs(length - key.length) <= 1);
+  return SHORT_FORMS.get(key) ?? meant(key, ofLikeLength, 0.26);
+}
+
+function* misspellings({ schema, path }: Written) {
+  for (const key of Object.keys(schema)) {
+    const keyword = intendedKeyword(key);
+    if (keyword && !(keyword in schema))
+      yield advice(
+        'unknown_keyword',
+        childPointer(path, key),
+        `${show(key)} is no keyword, so it has no effect`,
+        `write "${keyword}"`,
+      );
+  }
+}
+
+/** What the proxy passes over or reads kindly, but other validators may not. */
+export const lintKeywords: Lint = function* ({ schema: root, nodes }) {
+  const isDraft4 = asString(root.$schema)?.includes('draft-04');
+  for (const node of nodes) {
+    const { schema, path, asserts } = node;
+    yield* misspellings(node);
+    for (const keyword of ['exclusiveMinimum', 'exclusiveMaximum']) {
+      if (typeof schema[keyword] === 'boolean' && !isDraft4)
+        yield advice(
+          'old_keyword',
+          `${path}/${keyword}`,
+          `since draft 6, ${keyword} is a number`,
+          'give it the limit itself, or remove it',
+        );
+    }
+    if (asserts.pattern !== undefined && failsAsUnicode(asserts.pattern)) {
+      const what = 'validators that read patterns as Unicode refuse this one';
+      yield advice(
+        'broken_pattern',
+        `${path}/pattern`,
+        what,
+        'remove needless backslashes, and escape a lone brace or dash',
+      );
+    }
+  }
+};

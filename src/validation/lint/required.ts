@@ -1,0 +1,47 @@
+import { asArray } from '../../util/json/value.ts';
+import { spend } from '../deadline.ts';
+import { show } from '../schema/describe.ts';
+import { edgesOf, inPlaceEdges, type Node, reach, reversed } from '../schema/node.ts';
+import { advice, error, type Lint } from './problem.ts';
+import { MAX_SUGGESTIONS, meant } from './suggest.ts';
+
+const STEPS_PER_NODE = 200;
+
+const declares = (node: Node, name: string): boolean =>
+  node.open ||
+  node.properties?.has(name) ||
+  edgesOf(node, 'patternProperties').some(({ pattern }) => pattern?.test(name));
+
+/** A required key that is not a property, which a model has no way to know the form of. */
+export const lintRequired: Lint = function* ({ nodes }) {
+  const appliers = reversed(nodes, inPlaceEdges);
+  /** The nodes that describe the same object: those that apply this one in place, and all that they apply. */
+  const relativesOf = (node: Node) => reach(reach([node], appliers), inPlaceEdges);
+  let suggestions = 0;
+  for (const node of nodes) {
+    let relatives: Node[] | undefined;
+    for (const [index, name] of asArray(node.asserts.required && node.schema.required).entries()) {
+      if (typeof name !== 'string' || declares(node, name)) continue;
+      // Beside `additionalProperties: false`, what other schemas declare does not help.
+      const isClosed = node.schema.additionalProperties === false;
+      relatives ??= isClosed ? [node] : relativesOf(node);
+      spend(relatives.length * STEPS_PER_NODE);
+      if (relatives.some((each) => declares(each, name))) continue;
+
+      const hasProperties = relatives.some(({ properties }) => properties);
+      const isMap = !hasProperties && edgesOf(node, 'additionalProperties').length > 0 && !isClosed;
+      const near =
+        suggestions++ < MAX_SUGGESTIONS &&
+        meant(
+          name,
+          relatives.flatMap((each) => [...(each.properties?.keys() ?? [])]),
+        );
+      yield (isMap ? advice : error)(
+        'required_not_property',
+        `${node.path}/required/${index}`,
+        `${show(name)} is required but is not a property${isClosed ? ', so no call can pass' : ''}`,
+        near ? `write ${show(near)}` : 'add it to properties, or take it out of required',
+      );
+    }
+  }
+};

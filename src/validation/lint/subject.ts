@@ -1,0 +1,39 @@
+import { type Fields, isObject } from '../../util/json/value.ts';
+import { spend } from '../deadline.ts';
+import { readGraph } from '../schema/graph.ts';
+import type { Node, Skipped } from '../schema/node.ts';
+import { type Place, walkSchema } from '../schema/walk.ts';
+
+/** A node that was written as an object, not as `true` or `false`. */
+export type Written = Node & { schema: Fields };
+
+/** A schema as the proxy reads it, so that lint and the proxy cannot disagree on what it means. */
+export interface Subject {
+  schema: Fields;
+  root: Node;
+  /** Every schema inside it, the root and unused definitions included. */
+  nodes: Written[];
+  /** The JSON Pointers of its definitions. */
+  definitions: string[];
+  skipped: Skipped[];
+}
+
+const STEPS_PER_CHARACTER = 10;
+
+export function readSubject(schema: Fields): Subject {
+  const definitions: Place[] = [];
+  for (const place of walkSchema(schema)) {
+    spend(place.path.length * STEPS_PER_CHARACTER);
+    if (place.keyword === '$defs' || place.keyword === 'definitions') definitions.push(place);
+  }
+  const { root, nodes, skipped } = readGraph(schema, 'lenient', definitions);
+  const written = nodes.filter((node): node is Written => isObject(node.schema));
+  return {
+    schema,
+    root,
+    // Under dynamic references one schema may be several nodes.
+    nodes: [...new Map(written.map((node) => [node.path, node])).values()],
+    definitions: definitions.map(({ path }) => path),
+    skipped,
+  };
+}

@@ -1,0 +1,28 @@
+import type { Policy, Skill } from '../../core/options.ts';
+import type { ModelRequest } from '../../core/request.ts';
+import { findTool, fullName, type Tool } from '../../core/tool.ts';
+import { aboutCall, type Check, forEachCall } from '../checks/context.ts';
+import { unknownTool } from '../checks/unknown-tool.ts';
+import { list } from '../schema/describe.ts';
+import { permits } from './policy.ts';
+import { isNamedBy } from './rule.ts';
+import { covers } from './skills.ts';
+
+const alternatives = (offered: readonly Tool[]) =>
+  offered.length > 0
+    ? `the tools are ${list(offered.map(fullName))}; if none of them fits, answer in plain text`
+    : 'answer in plain text';
+
+/** Refuses a call to a tool that the policy or the skill excludes. `asked` is the request before it was narrowed. */
+export const denyCalls =
+  (asked: ModelRequest, policy: Policy | undefined, skill: Skill | undefined): Check =>
+  (choice, { request }) =>
+    forEachCall(choice, (call) => {
+      const isPermitted = permits(policy, call);
+      if (isPermitted && covers(skill, call)) return [];
+      const mayExist = asked.moreToolsUpstream || findTool(asked.tools, call) || isNamedBy(policy?.deny ?? [], call);
+      // A misspelling is no attempt on a forbidden tool. Yet the client may have one of that name, so it cannot be ignored either.
+      if (!mayExist) return [unknownTool(call, request)];
+      const reason = isPermitted ? `not part of the skill ${skill?.name}` : 'not allowed here';
+      return [aboutCall(call, 'denied_tool', `this tool is ${reason}; ${alternatives(request.tools)}`)];
+    });

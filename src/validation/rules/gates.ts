@@ -1,0 +1,77 @@
+import type { Finding } from '../../core/fault.ts';
+import type { Gate } from '../../core/options.ts';
+import type { Turn } from '../../core/request.ts';
+import type { Tool, ToolName } from '../../core/tool.ts';
+import { type Check, uncheckedFinding } from '../checks/context.ts';
+import { tryWithin } from '../deadline.ts';
+import { Requirement } from './requirement.ts';
+import { isNamedBy, refuseCalls } from './rule.ts';
+
+/** A gate never guards its own checks, so `beforeTools: ["*"]` means everything else. */
+export const guards = ({ beforeTools = [], require }: Gate, tool: ToolName): boolean =>
+  isNamedBy(beforeTools, tool) && !isNamedBy(require, tool);
+
+const requirementsOf = (gate: Gate, turn: Turn, offered: readonly Tool[]) =>
+  gate.require.map((name) => new Requirement(name, gate, turn, offered));
+
+/** Names each required tool of which `objection` has something to say. */
+function listUnmet(requirements: readonly Requirement[], objection: (each: Requirement) => string | undefined): string {
+  return requirements
+    .flatMap((requirement) => {
+      const reason = objection(requirement);
+      return reason ? `${requirement.name} ${reason}` : [];
+    })
+    .join('; ');
+}
+
+/** Refuses a guarded call until the gate's checks have passed. The history is read only once such a call comes. */
+export function gateCalls(gate: Gate, turn: () => Turn, offered: readonly Tool[]): Check {
+  let requirements: Requirement[] | undefined;
+  return (choice) => {
+    // What such a check will say is not known yet, and the client may run the calls in any order.
+    const beside = gate.require.filter((name) => choice.calls.some((call) => isNamedBy([name], call)));
+    return refuseCalls(choice, 'unmet_gate', (call) => {
+      if (!guards(gate, call)) return undefined;
+      requirements ??= requirementsOf(gate, turn(), offered);
+      const unmet = listUnmet(requirements, (each) =>
+        beside.includes(each.name) ? 'is in this same reply, so it has no result yet' : each.objection(call),
+      );
+      return unmet ? `${unmet}. Make this call only after a passing result, in a later reply` : undefined;
+    });
+  };
+}
+
+const refuseAnswer =
+  (finding: Finding): Check =>
+  ({ calls }) =>
+    calls.length > 0 ? [] : [finding];
+
+/** Refuses a final answer, if the gate is shut. */
+function gateAnswer(gate: Gate, turn: Turn, offered: readonly Tool[], maxSteps: number): Check | undefined {
+  const unmet = listUnmet(requirementsOf(gate, turn, offered), (each) => each.objection());
+  if (!unmet) return undefined;
+  // Running out of rounds must not become a way around the gate.
+  const next =
+    turn.rounds.length < maxSteps
+      ? 'Get a passing result before you answer'
+      : 'No round of calls is left to change that, so no answer can pass';
+  return refuseAnswer({ code: 'unmet_gate', tool: null, path: null, message: `${unmet}. ${next}` });
+}
+
+/** A check for each gate that keeps an answer waiting. A model is not asked for a check that it cannot call. */
+export function gateAnswers(
+  gates: readonly Gate[],
+  turn: () => Turn,
+  offered: readonly Tool[],
+  maxSteps = Number.POSITIVE_INFINITY,
+): Check[] {
+  const isOffered = (name: string) => offered.some((tool) => isNamedBy([name], tool));
+  const guarding = gates.filter((gate) => gate.beforeAnswer && gate.require.every(isOffered));
+  if (guarding.length === 0) return [];
+  const history = turn();
+  return tryWithin(
+    undefined,
+    () => guarding.flatMap((gate) => gateAnswer(gate, history, offered, maxSteps) ?? []),
+    (reason) => [refuseAnswer(uncheckedFinding(reason))],
+  );
+}

@@ -1,0 +1,48 @@
+import type { Call } from '../../core/reply.ts';
+import type { Step, Turn } from '../../core/request.ts';
+import { canonical, keyOfCall } from '../canonical.ts';
+import type { Check } from '../checks/context.ts';
+import { spend } from '../deadline.ts';
+import { refuseCalls } from './rule.ts';
+
+const STEPS_PER_CALL = 1000;
+
+/** The results that each call to one of the tools in `names` got in a round. */
+function resultsIn(round: readonly Step[], names: ReadonlySet<string>): Map<string, string[]> {
+  spend(round.length * STEPS_PER_CALL);
+  const results = new Map<string, string[]>();
+  for (const { call, result: read } of round) {
+    if (!names.has(call.name)) continue;
+    const key = keyOfCall(call);
+    const result = read?.() ?? '';
+    if (!results.get(key)?.push(result)) results.set(key, [result]);
+  }
+  return results;
+}
+
+/** Polling whose result changes is no loop. */
+function isStuck(key: string, rounds: readonly Map<string, string[]>[]): boolean {
+  if (!rounds.every((round) => round.has(key))) return false;
+  const texts = new Set(rounds.flatMap((round) => round.get(key) ?? []));
+  return texts.size === 1 || new Set([...texts].map(canonical)).size === 1;
+}
+
+function findRepeated(calls: readonly Call[], rounds: readonly Step[][]): Set<Call> {
+  const names = new Set(calls.map(({ name }) => name));
+  const results = rounds.map((round) => resultsIn(round, names));
+  const keys = calls.map(keyOfCall);
+  const stuck = new Set([...new Set(keys)].filter((key) => isStuck(key, results)));
+  return new Set(calls.filter((_, position) => stuck.has(keys[position] as string)));
+}
+
+/** Refuses a call that each of the last `limit` rounds held, with the same result. */
+export function limitRepeats(limit: number, turn: () => Turn): Check {
+  const made = limit === 1 ? 'has just been made' : `gave the same result the last ${limit} times`;
+  const message = `this same call ${made}; use that result, try something else, or answer the user`;
+  return (choice) => {
+    const rounds = choice.calls.length > 0 ? turn().rounds : [];
+    if (rounds.length < limit) return [];
+    const repeated = findRepeated(choice.calls, rounds.slice(-limit));
+    return refuseCalls(choice, 'repeated_call', (call) => (repeated.has(call) ? message : undefined));
+  };
+}

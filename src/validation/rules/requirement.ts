@@ -1,0 +1,54 @@
+import type { Gate } from '../../core/options.ts';
+import type { Call } from '../../core/reply.ts';
+import type { Step, Turn } from '../../core/request.ts';
+import type { Tool } from '../../core/tool.ts';
+import { failureOf } from './passes.ts';
+import { isNamedBy } from './rule.ts';
+import { boundArguments, keyOfArguments } from './same-arguments.ts';
+
+/** One tool that a gate requires, as this turn leaves it. */
+export class Requirement {
+  readonly name: string;
+  readonly #isOffered: boolean;
+  readonly #gate: Gate;
+  readonly #isPartial: boolean;
+  readonly #bound: string[];
+  /** Its calls in the last round that has any. They ran together, so none of them is the last. */
+  readonly #steps: Step[];
+  /** For each set of values that was checked, why the check failed, if it did. */
+  #checked?: Map<string, string | undefined>;
+
+  constructor(name: string, gate: Gate, { rounds, partial }: Turn, offered: readonly Tool[]) {
+    const isCheck = ({ call }: Step) => isNamedBy([name], call);
+    this.name = name;
+    this.#isOffered = offered.some((tool) => isNamedBy([name], tool));
+    this.#gate = gate;
+    this.#isPartial = partial;
+    this.#bound = boundArguments(gate, name, offered);
+    this.#steps = rounds.findLast((round) => round.some(isCheck))?.filter(isCheck) ?? [];
+  }
+
+  #judge(): Map<string, string | undefined> {
+    const checked = new Map<string, string | undefined>();
+    for (const step of this.#steps) {
+      const key = keyOfArguments(step.call, this.#bound);
+      checked.set(key, checked.get(key) ?? failureOf(step, this.#gate));
+    }
+    return checked;
+  }
+
+  #whyUnseen(): string {
+    if (this.#isPartial) return 'is not in the history that was sent, and what is stored upstream cannot be checked';
+    return this.#isOffered ? 'has not been called this turn' : 'has not been called this turn, and is not offered';
+  }
+
+  /** Why `call`, or without one an answer, must still wait for this tool, in words that follow its name. */
+  objection(call?: Call): string | undefined {
+    if (this.#steps.length === 0) return this.#whyUnseen();
+    if (!call) return this.#steps.map((step) => failureOf(step, this.#gate)).find(Boolean);
+    this.#checked ??= this.#judge();
+    const key = keyOfArguments(call, this.#bound);
+    if (this.#checked.has(key)) return this.#checked.get(key);
+    return `was last called with another ${this.#bound.join(' or ')}`;
+  }
+}

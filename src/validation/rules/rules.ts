@@ -1,0 +1,70 @@
+import type { Finding } from '../../core/fault.ts';
+import type { RuleSettings } from '../../core/options.ts';
+import type { Choice } from '../../core/reply.ts';
+import type { ModelRequest, Narrowing, Turn } from '../../core/request.ts';
+import type { Tool } from '../../core/tool.ts';
+import { type Check, type CheckContext, uncheckedFinding } from '../checks/context.ts';
+import { spend, tryWithin } from '../deadline.ts';
+import { denyCalls } from './denied.ts';
+import { gateAnswers, gateCalls } from './gates.ts';
+import { checkPinned } from './pinned.ts';
+import { permitter } from './policy.ts';
+import { limitRepeats } from './repeats.ts';
+import { covers, pickSkill } from './skills.ts';
+import { limitSteps } from './steps.ts';
+
+/** What the rules make of one request. */
+export interface AppliedRules {
+  /** Absent if the request goes upstream as it came. */
+  narrowing?: Narrowing;
+  /** The request's tools that the model may call. */
+  offered: readonly Tool[];
+  /** An answer would be refused, so no text may be shown before the verdict. */
+  holdsText: boolean;
+  /** The rules that a choice breaks. None of these findings can be ignored. */
+  check(choice: Choice, context: CheckContext): Finding[];
+}
+
+const STEPS_PER_CALL = 10_000;
+const STEPS_PER_TOOL = 20;
+
+/** A rule that runs out of time has not been met. */
+function enforce(rule: Check, choice: Choice, context: CheckContext): Finding[] {
+  const check = () => {
+    spend(choice.calls.length * (STEPS_PER_CALL + context.request.tools.length * STEPS_PER_TOOL));
+    return rule(choice, context).map((finding) => ({ ...finding, fromRule: true as const }));
+  };
+  return tryWithin(context.deadline, check, (reason) => [uncheckedFinding(reason)]);
+}
+
+/** Undefined if no rule is on. The history is parsed once at most, and only for a rule that needs it. */
+export function applyRules(request: ModelRequest, settings: RuleSettings): AppliedRules | undefined {
+  const { pinnedTools, policy, gates, maxRepeats, maxSteps, skills } = settings;
+  if (!(pinnedTools?.length || policy || gates?.length || maxRepeats || maxSteps || skills?.length)) return undefined;
+
+  let parsed: Turn | undefined;
+  const turn = () => (parsed ??= request.turn());
+
+  const skill = skills?.length ? pickSkill(skills, turn().userText) : undefined;
+  const isPermitted = permitter(policy);
+  const offered: Tool[] = [];
+  const without: Tool[] = [];
+  for (const tool of request.tools) (isPermitted(tool) && covers(skill, tool) ? offered : without).push(tool);
+
+  const answerGates = gateAnswers(gates ?? [], turn, offered, maxSteps);
+  const rules = [
+    (policy || skill) && denyCalls(request, policy, skill),
+    maxSteps && limitSteps(maxSteps, turn),
+    ...(gates ?? []).map((gate) => gateCalls(gate, turn, offered)),
+    ...answerGates,
+    maxRepeats && limitRepeats(maxRepeats, turn),
+    pinnedTools && checkPinned(pinnedTools),
+  ];
+
+  return {
+    narrowing: without.length > 0 || skill?.instructions ? { without, instructions: skill?.instructions } : undefined,
+    offered: without.length > 0 ? offered : request.tools,
+    holdsText: answerGates.length > 0,
+    check: (choice, context) => rules.flatMap((rule) => (rule ? enforce(rule, choice, context) : [])),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Gate } from '../../core/options.ts';
+import type { Call } from '../../core/reply.ts';
+import type { Tool } from '../../core/tool.ts';
+import { Json } from '../../util/json/json.ts';
+import { asObject } from '../../util/json/value.ts';
+import { canonical } from '../canonical.ts';
+import { spend } from '../deadline.ts';
+import { isNamedBy } from './rule.ts';
+
+const STEPS_A_CHARACTER = 100;
+
+/**
+ * Which of a gate's `sameArguments` bind the check named `check`. An argument that only another of the required
+ * tools declares does not: a gate may want both `login` and `validate_sql(query)`.
+ */
+export function boundArguments({ require, sameArguments = [] }: Gate, check: string, tools: readonly Tool[]): string[] {
+  const declares = (names: readonly string[], key: string) =>
+    tools.some((tool) => isNamedBy(names, tool) && Object.hasOwn(asObject(asObject(tool.schema).properties), key));
+  return sameArguments.filter((key) => declares([check], key) || !declares(require, key));
+}
+
+/** A key that calls share if each of these arguments has the same value in both, or is left out of both. */
+export function keyOfArguments(call: Call, names: readonly string[]): string {
+  if (names.length === 0) return '';
+  spend(call.arguments.length * STEPS_A_CHARACTER);
+  const json = Json.tryRead(call.arguments.trim() || '{}');
+  if (json?.kind !== 'object') return `text ${call.arguments}`;
+  const valuesOf = (name: string) =>
+    json.members().flatMap(({ key, value }) => (key === name ? canonical(value.text) : []));
+  return JSON.stringify(names.map(valuesOf));
+}
