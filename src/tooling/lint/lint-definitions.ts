@@ -1,8 +1,8 @@
 import type { Definition } from '../../config/tool-files.ts';
 import { lintTool } from '../../validation/lint/lint-tool.ts';
-import { error, type Problem } from '../../validation/lint/problem.ts';
+import { error, type LintProblem } from '../../validation/lint/problem.ts';
 
-export interface PlacedProblem extends Problem {
+export interface PlacedProblem extends LintProblem {
   file: string;
   line: number;
   tool: string;

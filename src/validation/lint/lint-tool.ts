@@ -4,7 +4,7 @@ import { tryWithin } from '../deadline.ts';
 import { show } from '../schema/describe.ts';
 import { lintDescriptions } from './descriptions.ts';
 import { lintKeywords } from './keywords.ts';
-import { advice, error, type Lint, type Problem } from './problem.ts';
+import { advice, error, type Lint, type LintProblem } from './problem.ts';
 import { lintRequired } from './required.ts';
 import { lintRoot } from './root.ts';
 import { lintStrict } from './strict.ts';
@@ -15,7 +15,7 @@ import { lintValues } from './values.ts';
 
 const LINTS: Lint[] = [lintRoot, lintUnusable, lintRequired, lintTypes, lintValues, lintKeywords, lintDescriptions];
 
-function* lintAbout({ name, description }: Tool & { description?: unknown }): Iterable<Problem> {
+function* lintAbout({ name, description }: Tool & { description?: unknown }): Iterable<LintProblem> {
   if (!isLegalName(name)) {
     const legal = toLegalName(name);
     const message = `the name ${show(name)} must be 1 to 64 ASCII letters, digits, _ or -`;
@@ -30,7 +30,7 @@ function* lintAbout({ name, description }: Tool & { description?: unknown }): It
     );
 }
 
-function lintSchema(schema: unknown, lints: Lint[]): Problem[] {
+function lintSchema(schema: unknown, lints: Lint[]): LintProblem[] {
   if (!isObject(schema))
     return [error('root_not_object', '', `it is ${show(schema)}`, 'write {"type": "object", ...}')];
   const lintAll = () => {
@@ -43,7 +43,7 @@ function lintSchema(schema: unknown, lints: Lint[]): Problem[] {
 }
 
 /** What is wrong with one definition. With `strict`, also what OpenAI's strict mode refuses. It never throws. */
-export function lintTool(tool: Tool & { description?: unknown }, { strict = false } = {}): Problem[] {
+export function lintTool(tool: Tool & { description?: unknown }, { strict = false } = {}): LintProblem[] {
   if (tool.kind === 'builtin') return [];
   const lints = strict ? [...LINTS, lintStrict] : LINTS;
   return [...lintAbout(tool), ...(tool.schema === undefined ? [] : lintSchema(tool.schema, lints))];

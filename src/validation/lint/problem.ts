@@ -1,6 +1,6 @@
 import type { Subject } from './subject.ts';
 
-export interface Problem {
+export interface LintProblem {
   /** An error is a keyword that is not enforced, a demand that no call can meet, or what model servers refuse. */
   severity: 'error' | 'advice';
   rule: string;
@@ -11,11 +11,11 @@ export interface Problem {
   fix: string;
 }
 
-export type Lint = (subject: Subject) => Iterable<Problem>;
+export type Lint = (subject: Subject) => Iterable<LintProblem>;
 
 const problemOf =
-  (severity: Problem['severity']) =>
-  (rule: string, path: string | undefined, what: string, fix: string): Problem => ({
+  (severity: LintProblem['severity']) =>
+  (rule: string, path: string | undefined, what: string, fix: string): LintProblem => ({
     severity,
     rule,
     path,

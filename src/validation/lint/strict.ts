@@ -4,7 +4,7 @@ import { list, show } from '../schema/describe.ts';
 import { edgesOf } from '../schema/node.ts';
 import { JSON_TYPES } from '../schema/types.ts';
 import { type Visit, walkSchema } from '../schema/walk.ts';
-import { error, type Lint, type Problem } from './problem.ts';
+import { error, type Lint, type LintProblem } from './problem.ts';
 import type { Subject, Written } from './subject.ts';
 
 const UNSUPPORTED = new Set(
@@ -28,7 +28,7 @@ const refused = (path: string, what: string, fix: string) => error('strict_mode'
 const lengthOf = (values: readonly unknown[]) =>
   values.reduce<number>((sum, value) => sum + (typeof value === 'string' ? value.length : 0), 0);
 
-function* lintObject(node: Written): Iterable<Problem> {
+function* lintObject(node: Written): Iterable<LintProblem> {
   if (node.schema.additionalProperties !== false)
     yield refused(
       `${node.path}/additionalProperties`,
@@ -46,7 +46,7 @@ function* lintObject(node: Written): Iterable<Problem> {
   }
 }
 
-function* lintNode(node: Written): Iterable<Problem> {
+function* lintNode(node: Written): Iterable<LintProblem> {
   const { schema, path } = node;
   if (node.asserts.type?.includes('object') || 'properties' in schema) yield* lintObject(node);
   for (const keyword of Object.keys(schema)) {
@@ -83,7 +83,7 @@ const levelOf = (visit: Visit | undefined): number =>
       (/^(\$defs|definitions)$/.test(visit.keyword ?? '') ? 0 : levelOf(visit.parent))
     : 0;
 
-function* lintSize(subject: Subject): Iterable<Problem> {
+function* lintSize(subject: Subject): Iterable<LintProblem> {
   const size: typeof MOST = {
     properties: 0,
     'enum values': 0,
