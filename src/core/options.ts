@@ -44,14 +44,15 @@ export interface JudgeSettings extends RuleSettings {
   ignore: { tool?: string; code?: string; path?: string }[];
 }
 
-export interface RepairSettings {
+/** The strategies that ask a model again. Repair is not among them, since it always comes first. */
+export type RetryStrategyName = 'feedback' | 'resample';
+
+/** Everything that the attempt loop reads. */
+export interface RequestSettings extends JudgeSettings {
   repair: boolean;
   /** The names of repair steps that are switched off. */
   skipRepairs: string[];
-}
-
-/** Everything that the attempt loop reads. */
-export interface RequestSettings extends JudgeSettings, RepairSettings {
+  recovery?: RetryStrategyName[];
   retries: number;
   retryBudgetMs?: number;
   mode: 'enforce' | 'observe';

@@ -6,11 +6,13 @@ import type { Call } from '../core/reply.ts';
 import { requestWithTools } from '../core/request.ts';
 import { findTool, type Tool } from '../core/tool.ts';
 import { feedbackFor } from '../recovery/strategies/feedback/wording.ts';
+import { repairChoices } from '../recovery/strategies/repair/strategy.ts';
 import { InputError } from '../util/input-error.ts';
 import { tryParse } from '../util/json/value.ts';
-import { type ChoiceVerdict, judge, reportedFaults } from '../validation/judge.ts';
+import { allValid, judge, reportedFaults } from '../validation/judge.ts';
 import { type CheckerOptions, readOptions, refuseSchemaObject, textOf } from './checker-input.ts';
 
+export type { Fault, FaultCode } from '../core/fault.ts';
 export type { CheckerOptions };
 
 export interface CallToCheck {
@@ -26,7 +28,7 @@ export type CheckResult =
   | {
       valid: true;
       faults: [];
-      /** The tool's name, which repair may have mended. */
+      /** The tool's name, which repair may have corrected. */
       name: string;
       /** Parsed; for a tool that takes free text, that text. */
       arguments: unknown;
@@ -76,28 +78,32 @@ function toCall(given: CallToCheck, tools: readonly Tool[]): Call {
   };
 }
 
-/** For tools and options that have been read already. */
+/** The same for tools and options that have been read already. */
 export function checkerFor(tools: readonly Tool[], options: CheckerOptions = {}): Checker {
   const settings = { ...DEFAULTS, ...options };
-  const court = { request: requestWithTools(tools), settings, skipsRepair: !settings.repair };
+  const validation = { request: requestWithTools(tools), settings };
   return {
     check(given) {
       const call = toCall(given, tools);
-      const [verdict] = judge({ choices: [{ text: '', reasoning: '', calls: [call], finish: 'calls' }] }, court) as [
-        ChoiceVerdict,
-      ];
-      // One call may not be repaired into several here, since there is one result.
-      const mended = verdict.repair?.choice.calls.length === 1 ? verdict.repair : undefined;
-      if (verdict.faults.length > 0 && !mended) {
-        return {
-          valid: false,
-          faults: reportedFaults([verdict]).map(toFault),
-          feedback: feedbackFor([call], verdict.faults, court.request.toolChoice).join('\n'),
-        };
-      }
-      const final = mended?.choice.calls[0] ?? call;
-      const parsed = final.kind === 'freeform' ? final.arguments : tryParse(final.arguments.trim() || '{}');
-      return { valid: true, faults: [], name: final.name, arguments: parsed, repairs: mended?.steps ?? [] };
+      const reply = { choices: [{ text: '', reasoning: '', calls: [call], finish: 'calls' as const }] };
+      const verdicts = judge(reply, validation);
+      if (allValid(verdicts)) return validResult(call, []);
+
+      const repaired = settings.repair
+        ? repairChoices({ reply, verdicts, validation }, settings.skipRepairs)
+        : undefined;
+      // There is one result, so a call that repair would split into several stays invalid.
+      const [only, ...others] = repaired?.choices[0]?.calls ?? [];
+      if (repaired && only && others.length === 0 && allValid(judge(repaired, validation)))
+        return validResult(only, repaired.steps);
+
+      const feedback = feedbackFor([call], verdicts[0]?.faults ?? [], validation.request.toolChoice).join('\n');
+      return { valid: false, faults: reportedFaults(verdicts).map(toFault), feedback };
     },
   };
+}
+
+function validResult({ kind, name, arguments: text }: Call, repairs: string[]): CheckResult {
+  const parsed = kind === 'freeform' ? text : tryParse(text.trim() || '{}');
+  return { valid: true, faults: [], name, arguments: parsed, repairs };
 }

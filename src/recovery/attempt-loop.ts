@@ -1,110 +1,93 @@
 import { ApiError } from '../core/api-error.ts';
 import type { Outcome } from '../core/events.ts';
-import { describeFault, isIgnorable, toFault } from '../core/fault.ts';
-import type { Reply } from '../core/reply.ts';
+import type { RetryStrategyName } from '../core/options.ts';
 import { refusesRetry } from '../protocols/upstream-errors.ts';
-import { type Responder, verdictHeaders } from '../streaming/responder.ts';
-import { ResponseReader, type UpstreamReply } from '../streaming/response-reader.ts';
-import { plural } from '../util/text/plural.ts';
-import { repairedChoices, reportedFaults, type ValidationContext } from '../validation/judge.ts';
+import type { Responder } from '../streaming/responder.ts';
+import type { Json } from '../util/json/json.ts';
+import { allValid, type ValidationContext } from '../validation/judge.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
-import { type Judged, judgeAttempt } from './judge-candidate.ts';
+import { Exchange } from './exchange.ts';
+import { giveUp } from './give-up.ts';
+import { judgeCandidate, validRepairOf } from './judge-candidate.ts';
 import { firstBody } from './offered-tools.ts';
 import type { RequestContext } from './request-context.ts';
-import { replayOf } from './strategies/feedback/replay.ts';
-import { withAllUsage } from './sum-usage.ts';
+import { RETRY_STRATEGIES } from './strategies/list.ts';
+import type { Candidate, JudgedCandidate } from './strategy.ts';
+import { StrategyOrder } from './strategy-order.ts';
 
-/** The attempt loop: ask, judge, and deliver, repair, ask again or give up. */
-export class Enforcer {
-  readonly #job: RequestContext;
-  readonly #court: ValidationContext;
-  readonly #trail: AttemptRecorder;
-  readonly #answer: Responder;
-  /** The attempts that were rejected and asked for again. */
-  readonly #earlier: Judged[] = [];
+/** Asks the model, judges each candidate, and runs strategies until one is valid or no attempt is left. */
+export class AttemptLoop {
+  readonly #context: RequestContext;
+  readonly #validation: ValidationContext;
+  readonly #recorder: AttemptRecorder;
+  readonly #exchange: Exchange;
+  readonly #firstBody: Json;
+  #order?: StrategyOrder;
 
-  constructor(job: RequestContext, court: ValidationContext, trail: AttemptRecorder, answer: Responder) {
-    this.#job = job;
-    this.#court = court;
-    this.#trail = trail;
-    this.#answer = answer;
+  constructor(context: RequestContext, validation: ValidationContext, recorder: AttemptRecorder, responder: Responder) {
+    this.#context = context;
+    this.#validation = validation;
+    this.#recorder = recorder;
+    this.#exchange = new Exchange(context, responder, recorder);
+    this.#firstBody = firstBody(context, validation);
   }
 
   async run(): Promise<Outcome> {
-    const job = this.#job;
-    const trail = this.#trail;
-    let body = firstBody(job, this.#court);
-    for (;;) {
-      trail.begin();
-      const reception = new ResponseReader(job, this.#answer, body === job.request.body ? 0 : body.source.length);
-      let received: UpstreamReply;
-      try {
-        received = await reception.result(job.upstream.send(body.source, reception, trail.attempts.length));
-      } catch (error) {
-        const previous = error instanceof ApiError && refusesRetry(error) && this.#earlier.pop();
-        if (!previous) throw error;
-        trail.failed(error);
-        return this.#giveUp(previous, true);
-      }
+    const { settings } = this.#context;
+    let candidate = await this.#exchange.ask({ body: this.#firstBody });
+    for (let retries = 0; ; retries++) {
+      const judged = judgeCandidate(candidate, this.#context, this.#validation);
+      this.#recorder.judged(judged);
+      if (allValid(judged.verdicts)) return this.#deliver(judged, retries > 0 ? 'retried' : 'passed');
 
-      const judged = judgeAttempt(received, reception, job, this.#court, trail);
-      const { reply } = received;
-      if (judged.isValid) return this.#deliver(reply, received, this.#earlier.length > 0 ? 'retried' : 'passed');
+      const repaired = await validRepairOf(judged, this.#context);
+      this.#recorder.rejected(repaired);
+      if (repaired && settings.repair) return this.#deliver(repaired, 'repaired');
 
-      const choices = job.settings.repair ? repairedChoices(reply.choices, judged.verdicts) : undefined;
-      const replay = !choices && this.#mayRetry(received) ? replayOf(reply, judged.verdicts, job.request) : undefined;
-      trail.rejected(replay?.feedback);
-      if (choices) return this.#deliver({ ...reply, choices, changed: true }, received, 'repaired');
-      if (!replay) return this.#giveUp(judged, false);
-
-      this.#answer.discard(reply);
-      this.#earlier.push(judged);
-      body = job.protocol.retry(body, replay);
+      const next = retries < settings.retries ? await this.#recover(judged) : undefined;
+      if (!next) return giveUp(judged, this.#recorder.attempts.length, settings, this.#exchange);
+      candidate = next;
     }
   }
 
-  #mayRetry({ reply, isTooLarge }: UpstreamReply): boolean {
-    const { retries, retryBudgetMs = Number.POSITIVE_INFINITY } = this.#job.settings;
-    // Once the client has a stored reply's id, its next turn would continue from the rejected attempt.
-    const isSafe = !reply.unrepeatable && !(reply.stored && this.#answer.showsAttempt);
-    return isSafe && !isTooLarge && this.#earlier.length < retries && this.#trail.elapsedMs < retryBudgetMs;
-  }
-
-  async #deliver(valid: Reply, received: UpstreamReply | undefined, outcome: Outcome): Promise<Outcome> {
-    const { protocol, settings } = this.#job;
-    const earlier = this.#earlier.map((attempt) => attempt.received.reply);
-    const [first] = earlier;
-    let reply = (first && protocol.afterRetry?.(valid, first)) || valid;
-    if (first && settings.usage === 'sum') reply = withAllUsage(reply, earlier);
-    await this.#answer.deliver(reply, received, verdictHeaders(outcome, this.#trail.attempts.length));
+  async #deliver(candidate: Candidate, outcome: Outcome): Promise<Outcome> {
+    await this.#exchange.deliver(candidate, outcome);
     return outcome;
   }
 
-  /** `isDiscarded`: the outlet is already done with the attempt, since it was its retry that the upstream refused. */
-  async #giveUp({ received, verdicts }: Judged, isDiscarded: boolean): Promise<Outcome> {
-    const { onExhausted } = this.#job.settings;
-    const { reply, refusal } = received;
-    const attempts = this.#trail.attempts.length;
-    if (onExhausted === 'pass' && verdicts.every(({ faults }) => faults.every(isIgnorable))) {
-      if (refusal) throw refusal;
-      return this.#deliver(reply, isDiscarded && received.isStream ? undefined : received, 'observed');
+  /** The candidate of the first strategy that gives one. */
+  async #recover(failed: JudgedCandidate): Promise<Candidate | undefined> {
+    const { recovery = ['feedback'], retryBudgetMs = Number.POSITIVE_INFINITY } = this.#context.settings;
+    if (failed.reply.unrepeatable || failed.response.isTooLarge) return undefined;
+    this.#order ??= new StrategyOrder(recovery);
+    for (const name of this.#order.next()) {
+      if (this.#recorder.elapsedMs >= retryBudgetMs) break;
+      const attemptsBefore = this.#recorder.attempts.length;
+      const candidate = await this.#runStrategy(name, failed);
+      if (candidate) return candidate;
+      if (this.#recorder.attempts.length > attemptsBefore) this.#order.retire(name);
     }
+    return undefined;
+  }
 
-    if (!isDiscarded) this.#answer.discard(reply);
-    const faults = reportedFaults(verdicts).map(toFault);
-    const more = faults.length > 1 ? `, and ${plural(faults.length - 1, 'more fault')}` : '';
-    const message = `${faults.slice(0, 1).map(describeFault)}${more} (${plural(attempts, 'attempt')})`;
-    if (onExhausted === 'message') {
-      const text = `I could not make a valid tool call. ${message}`;
-      const choices = reply.choices.map(() => ({ text, reasoning: '', calls: [], finish: 'stop' as const }));
-      return this.#deliver({ ...reply, choices, changed: true }, undefined, 'rejected');
+  async #runStrategy(name: RetryStrategyName, failed: JudgedCandidate): Promise<Candidate | undefined> {
+    const { protocol, request, settings } = this.#context;
+    const exchange = this.#exchange;
+    this.#recorder.nextAttempt();
+    try {
+      return await RETRY_STRATEGIES[name](failed, {
+        protocol,
+        request,
+        settings,
+        firstBody: this.#firstBody,
+        retry: async (asked) => (exchange.canReplace(failed.reply) ? exchange.ask(asked) : undefined),
+        askUnseen: (asked) => exchange.askUnseen(asked),
+      });
+    } catch (error) {
+      // The upstream refused something that the strategy added. The client should hear of the model's fault instead.
+      if (!(error instanceof ApiError && refusesRetry(error))) throw error;
+      this.#recorder.failed(error);
+      return undefined;
     }
-    // 400 is the one status that no SDK sends again.
-    const fields = { type: 'invalid_tool_call', code: faults[0]?.code, param: null, message, attempts, faults };
-    this.#answer.fail(
-      new ApiError(400, fields, { headers: { 'x-should-retry': 'false' } }),
-      verdictHeaders('rejected', attempts),
-    );
-    return 'rejected';
   }
 }

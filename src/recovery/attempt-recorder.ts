@@ -1,11 +1,11 @@
 import { ApiError } from '../core/api-error.ts';
 import type { About, Attempt, Outcome } from '../core/events.ts';
 import { describeFault } from '../core/fault.ts';
-import type { Reply } from '../core/reply.ts';
-import type { ModelRequest } from '../core/request.ts';
-import type { ChoiceVerdict } from '../validation/judge.ts';
-import { recordVerdict } from './record-verdict.ts';
+import type { Usage } from '../core/reply.ts';
+import type { UpstreamReply } from '../streaming/response-reader.ts';
+import { recordRepair, recordVerdict } from './record-verdict.ts';
 import type { RequestContext } from './request-context.ts';
+import type { JudgedCandidate } from './strategy.ts';
 
 const MODEL_LENGTH = 200;
 
@@ -16,84 +16,95 @@ function errorCode(error: unknown): string {
   return error.origin.inStream === undefined ? `${error.fields.code}` : 'upstream_error';
 }
 
-/** Keeps a request's attempts and tells the sink of them. */
+const addUsage = (a: Usage | undefined, b: Usage | undefined): Usage | undefined =>
+  a && b ? { ...b, input: a.input + b.input, output: a.output + b.output } : (a ?? b);
+
+/** Keeps a record of a request's attempts, and emits the events about them. */
 export class AttemptRecorder {
   readonly attempts: Attempt[] = [];
-  readonly #job: RequestContext;
+  readonly #context: RequestContext;
   readonly #startedAt = Date.now();
   readonly #started = performance.now();
-  #attemptStarted = 0;
+  /** The attempt in progress, from its first upstream request until it has a verdict or an error. */
+  #open?: Attempt;
+  #openedAt = 0;
+  /** The latest rejected attempt. Its event waits until it is known what the model is told about it. */
+  #rejected?: Attempt;
+  #isRejectionEmitted = true;
 
-  constructor(job: RequestContext) {
-    this.#job = job;
+  constructor(context: RequestContext) {
+    this.#context = context;
   }
 
   get elapsedMs(): number {
     return performance.now() - this.#started;
   }
 
-  get #current(): Attempt {
-    return this.attempts.at(-1) as Attempt;
+  /** A strategy is about to run. Its attempt is recorded only if it asks the upstream. */
+  nextAttempt(): void {
+    this.#close();
   }
 
-  begin(): void {
-    this.#attemptStarted = performance.now();
-    const startedAt = this.#startedAt + Math.round(this.#attemptStarted - this.#started);
-    this.attempts.push({ attempt: this.attempts.length + 1, startedAt, ms: 0, calls: [], faults: [] });
+  /** An upstream request is about to be sent. One attempt may send several. */
+  sending(feedback?: string[]): void {
+    if (feedback && this.#rejected && this.#context.settings.capture === 'calls') this.#rejected.feedback = feedback;
+    this.#emitRejection();
+    if (this.#open) return;
+    this.#openedAt = performance.now();
+    const startedAt = this.#startedAt + Math.round(this.#openedAt - this.#started);
+    this.#open = { attempt: this.attempts.length + 1, startedAt, ms: 0, calls: [], faults: [] };
+    this.attempts.push(this.#open);
   }
 
-  judged(reply: Reply, verdicts: ChoiceVerdict[], request: ModelRequest, firstChunkAt: number | undefined): void {
-    const { settings, sink, about } = this.#job;
-    // A tool that the rules took away is still no invention of the model's.
-    const tools =
-      request.tools === this.#job.request.tools ? request.tools : [...request.tools, ...this.#job.request.tools];
+  received({ reply, firstChunkAt }: UpstreamReply): void {
+    const attempt = this.#open as Attempt;
+    attempt.firstChunkMs ??= firstChunkAt && firstChunkAt - this.#openedAt;
+    attempt.usage = addUsage(attempt.usage, reply.usage);
+    attempt.responseId = reply.id;
+    attempt.responseModel = reply.model;
+  }
+
+  judged(judged: JudgedCandidate): void {
     const attempt = Object.assign(
-      this.#current,
-      recordVerdict(reply, verdicts, { tools, settings, isRetry: this.attempts.length > 1 }),
+      this.#open as Attempt,
+      recordVerdict(judged, this.#context, this.attempts.length > 1),
     );
-    attempt.ms = performance.now() - this.#attemptStarted;
-    attempt.firstChunkMs = firstChunkAt && firstChunkAt - this.#attemptStarted;
+    this.#close();
 
+    const { sink, about } = this.#context;
     const { requestId } = about;
     for (const fault of attempt.ignored ?? []) {
-      sink.emit({
-        event: 'fault_ignored',
-        requestId,
-        tool: fault.tool ?? undefined,
-        message: describeFault(fault),
-        faults: [fault],
-      });
+      const tool = fault.tool ?? undefined;
+      sink.emit({ event: 'fault_ignored', requestId, tool, message: describeFault(fault), faults: [fault] });
     }
-    if (!request.moreToolsUpstream) return;
+    if (!judged.validation.request.moreToolsUpstream) return;
     for (const { name: tool } of attempt.calls.filter(({ declared }) => !declared)) {
-      sink.emit({
-        event: 'tool_not_checked',
-        requestId,
-        tool,
-        message: 'The tool is not in the request and may be stored upstream, so its call was not checked.',
-      });
+      const message = 'The tool is not in the request and may be stored upstream, so its call was not checked.';
+      sink.emit({ event: 'tool_not_checked', requestId, tool, message });
     }
   }
 
-  /** The attempt had faults. `feedback` is what the next one is told. */
-  rejected(feedback?: string[]): void {
-    if (this.#job.settings.capture === 'calls') this.#current.feedback = feedback;
-    this.#job.sink.emit({ event: 'call_rejected', ...this.#about(), ...this.#current });
+  /** The attempt that was just judged is invalid. `repaired` is what repair made of it, if that is valid. */
+  rejected(repaired: JudgedCandidate | undefined): void {
+    this.#rejected = this.attempts.at(-1) as Attempt;
+    this.#rejected.repair = repaired && recordRepair(repaired, this.#context);
+    this.#isRejectionEmitted = false;
   }
 
-  /** The attempt in progress, if there is one, got no verdict. */
+  /** The attempt in progress, if there is one, ends without a verdict. */
   failed(error: unknown): void {
-    const attempt = this.attempts.at(-1);
-    if (attempt?.ms === 0)
-      Object.assign(attempt, { error: errorCode(error), ms: performance.now() - this.#attemptStarted });
+    if (this.#open) this.#open.error = errorCode(error);
+    this.#close();
   }
 
   done(outcome: Outcome): void {
-    const { upstream, traceparent, tracestate } = this.#job.about;
+    this.#close();
+    this.#emitRejection();
+    const { upstream, traceparent, tracestate } = this.#context.about;
     const { attempts, elapsedMs: ms } = this;
-    // Spelt out, since a spread costs a measurable share of a small request.
+    // The fields are spelt out, because a spread costs a measurable share of a small request.
     const { requestId, protocol, model, stream, label, profile } = this.#about();
-    this.#job.sink.emit({
+    this.#context.sink.emit({
       event: 'request_done',
       requestId,
       protocol,
@@ -111,16 +122,21 @@ export class AttemptRecorder {
     });
   }
 
+  #close(): void {
+    if (this.#open) this.#open.ms = performance.now() - this.#openedAt;
+    this.#open = undefined;
+  }
+
+  #emitRejection(): void {
+    if (this.#isRejectionEmitted || !this.#rejected) return;
+    this.#isRejectionEmitted = true;
+    this.#context.sink.emit({ event: 'call_rejected', ...this.#about(), ...this.#rejected });
+  }
+
   #about(): About {
-    const { about, protocol, request } = this.#job;
+    const { about, protocol, request } = this.#context;
     const { requestId, label, profile } = about;
-    return {
-      requestId,
-      protocol: protocol.name,
-      model: request.model.slice(0, MODEL_LENGTH),
-      stream: request.stream,
-      label,
-      profile,
-    };
+    const model = request.model.slice(0, MODEL_LENGTH);
+    return { requestId, protocol: protocol.name, model, stream: request.stream, label, profile };
   }
 }

@@ -1,17 +1,10 @@
 import type { Finding } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { ResponseReader, UpstreamReply } from '../streaming/response-reader.ts';
-import { allValid, type ChoiceVerdict, judge, type ValidationContext } from '../validation/judge.ts';
-import type { AttemptRecorder } from './attempt-recorder.ts';
+import { allValid, judge, type ValidationContext } from '../validation/judge.ts';
 import { withLoadedTools } from './offered-tools.ts';
 import type { RequestContext } from './request-context.ts';
-
-/** One reply with its verdicts. */
-export interface Judged {
-  received: UpstreamReply;
-  verdicts: ChoiceVerdict[];
-  isValid: boolean;
-}
+import { repair } from './strategies/repair/strategy.ts';
+import type { Candidate, JudgedCandidate } from './strategy.ts';
 
 const TOO_LARGE: Finding = {
   code: 'unchecked_call',
@@ -20,16 +13,22 @@ const TOO_LARGE: Finding = {
   message: `the reply is larger than the ${LIMITS.heldReplyBytes / 2 ** 20} MiB that can be held for checking`,
 };
 
-export function judgeAttempt(
-  received: UpstreamReply,
-  reception: ResponseReader,
-  job: RequestContext,
+export function judgeCandidate(
+  { reply, response, body, repairSteps }: Candidate,
+  context: Pick<RequestContext, 'protocol' | 'request'>,
   offered: ValidationContext,
-  trail: AttemptRecorder,
-): Judged {
-  const { reply } = received;
-  const court = withLoadedTools(offered, job, reply);
-  const verdicts = received.isTooLarge ? [{ faults: [TOO_LARGE], ignored: [] }] : judge(reply, court);
-  trail.judged(reply, verdicts, court.request, reception.firstChunkAt);
-  return { received, verdicts, isValid: allValid(verdicts) };
+): JudgedCandidate {
+  const validation = withLoadedTools(offered, context, reply);
+  const verdicts = response.isTooLarge ? [{ faults: [TOO_LARGE], ignored: [] }] : judge(reply, validation);
+  return { reply, response, body, repairSteps, verdicts, validation };
+}
+
+/** The failed candidate as repair leaves it, if that is valid. It runs with repair off too, to report what it would do. */
+export async function validRepairOf(
+  failed: JudgedCandidate,
+  context: RequestContext,
+): Promise<JudgedCandidate | undefined> {
+  const candidate = await repair(failed, context);
+  const judged = candidate && judgeCandidate(candidate, context, failed.validation);
+  return judged && allValid(judged.verdicts) ? judged : undefined;
 }

@@ -2,45 +2,47 @@ import { ApiError } from '../core/api-error.ts';
 import type { Outcome } from '../core/events.ts';
 import type { ResponseHandler } from '../core/http.ts';
 import { respondWithError, verdictHeaders } from '../streaming/responder.ts';
-import { type FrameSink, ResponseReader } from '../streaming/response-reader.ts';
-import type { ValidationContext } from '../validation/judge.ts';
+import { NO_SINK, ResponseReader } from '../streaming/response-reader.ts';
+import { allValid, type ValidationContext } from '../validation/judge.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
-import { judgeAttempt } from './judge-candidate.ts';
+import { judgeCandidate, validRepairOf } from './judge-candidate.ts';
 import type { RequestContext } from './request-context.ts';
 
-const NOWHERE: FrameSink = { heldBytes: 0, ready() {}, take() {}, flush: () => undefined };
-
 /** `mode: observe`: the client gets the upstream's bytes, and a copy of them is judged. */
-export async function observe(job: RequestContext, court: ValidationContext, trail: AttemptRecorder): Promise<Outcome> {
-  const { request, upstream, client, protocol } = job;
-  const reception = new ResponseReader(job, NOWHERE);
+export async function observe(
+  context: RequestContext,
+  validation: ValidationContext,
+  recorder: AttemptRecorder,
+): Promise<Outcome> {
+  const { request, upstream, client, protocol } = context;
+  const reader = new ResponseReader(context, NO_SINK);
   // A whole reply waits for its verdict, which goes in a header.
   const waiting: Buffer[] = [];
   let isRelaying = false;
-  let unread: unknown;
+  let readError: unknown;
   const tee: ResponseHandler = {
-    head: (status, headers) => reception.head(status, headers),
+    head: (status, headers) => reader.head(status, headers),
     data(chunk) {
       try {
-        if (!unread) reception.data(chunk);
+        if (!readError) reader.data(chunk);
       } catch (error) {
-        unread = error;
+        readError = error;
       }
       waiting.push(chunk);
-      if (!reception.isStream && !unread) return undefined;
-      if (!isRelaying) client.open(reception.status, reception.headers);
+      if (!reader.isStream && !readError) return undefined;
+      if (!isRelaying) client.open(reader.status, reader.headers);
       isRelaying = true;
       client.write(Buffer.concat(waiting.splice(0)));
       return client.drained();
     },
   };
 
-  trail.begin();
+  recorder.sending();
   try {
     await upstream.send(request.body.source, tee, 1);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    trail.failed(error);
+    recorder.failed(error);
     if (isRelaying) client.abort();
     else respondWithError(client, protocol, error);
     return 'failed';
@@ -48,14 +50,16 @@ export async function observe(job: RequestContext, court: ValidationContext, tra
 
   let outcome: Outcome = 'failed';
   try {
-    const received = await reception.result(unread ? Promise.reject(unread) : Promise.resolve());
-    outcome = judgeAttempt(received, reception, job, court, trail).isValid ? 'passed' : 'observed';
-    if (outcome === 'observed') trail.rejected();
+    const response = await reader.result(readError ? Promise.reject(readError) : Promise.resolve());
+    recorder.received(response);
+    const judged = judgeCandidate({ reply: response.reply, response, body: request.body }, context, validation);
+    recorder.judged(judged);
+    outcome = allValid(judged.verdicts) ? 'passed' : 'observed';
+    if (outcome === 'observed') recorder.rejected(await validRepairOf(judged, context));
   } catch (error) {
-    trail.failed(error);
+    recorder.failed(error);
   }
   if (isRelaying) client.end();
-  else
-    client.respond(reception.status, { ...reception.headers, ...verdictHeaders(outcome, 1) }, Buffer.concat(waiting));
+  else client.respond(reader.status, { ...reader.headers, ...verdictHeaders(outcome, 1) }, Buffer.concat(waiting));
   return outcome;
 }

@@ -6,8 +6,8 @@ import type { ValidationContext } from '../validation/judge.ts';
 import { applyRules } from '../validation/rules/rules.ts';
 import type { RequestContext } from './request-context.ts';
 
-/** What a reply is judged by: the request with only the tools that the rules leave it. */
-export function courtFor({ request, settings }: RequestContext): ValidationContext {
+/** Replies are judged against the request with only the tools that the rules leave in it. */
+export function validationContextFor({ request, settings }: RequestContext): ValidationContext {
   const rules = applyRules(request, settings);
   return { request: rules ? { ...request, tools: rules.offered } : request, settings, rules };
 }
@@ -24,14 +24,14 @@ export function firstBody({ protocol, request }: RequestContext, { rules }: Vali
   return protocol.narrow(request, rules.narrowing);
 }
 
-/** `tools` is not the whole list: the history and the upstream's tool search bring more. */
+/** A request's `tools` may not be the whole list, since its history and the upstream's tool search can define more. */
 export function withLoadedTools(
-  court: ValidationContext,
-  { protocol, request }: RequestContext,
+  validation: ValidationContext,
+  { protocol, request }: Pick<RequestContext, 'protocol' | 'request'>,
   reply: Reply,
 ): ValidationContext {
-  const { tools } = court.request;
-  if (reply.choices.every(({ calls }) => calls.every((call) => findTool(request.tools, call)))) return court;
+  const { tools } = validation.request;
+  if (reply.choices.every(({ calls }) => calls.every((call) => findTool(request.tools, call)))) return validation;
   const loaded = [...(reply.loadedTools ?? []), ...(protocol.toolsInHistory?.(request) ?? []).reverse()];
-  return { ...court, request: { ...court.request, tools: [...tools, ...loaded] } };
+  return { ...validation, request: { ...validation.request, tools: [...tools, ...loaded] } };
 }

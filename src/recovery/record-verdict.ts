@@ -1,85 +1,91 @@
-// What events keep of an attempt.
-import type { Attempt, RecordedCall } from '../core/events.ts';
+// What events keep of a judged reply. Under `capture: metadata` that is no value that the model wrote.
+import type { Attempt, RecordedCall, RecordedRepair } from '../core/events.ts';
 import { FAULTS, type Finding } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { RequestSettings } from '../core/options.ts';
-import type { Call, Choice, Reply } from '../core/reply.ts';
+import type { Call, Choice } from '../core/reply.ts';
 import { findTool, type Tool } from '../core/tool.ts';
-import { allValid, type ChoiceVerdict, repairedChoices } from '../validation/judge.ts';
+import { allValid } from '../validation/judge.ts';
+import type { RequestContext } from './request-context.ts';
+import type { JudgedCandidate } from './strategy.ts';
 
 const NAME_LENGTH = 200;
 
-/** A model may write its arguments into the name, so without values a name ends where a legal one would. */
-const nameIn = (name: string, keepsValues: boolean) =>
-  (keepsValues ? name : (/^[\w.-]*/.exec(name)?.[0] ?? '')).slice(0, NAME_LENGTH);
-
-export interface Recording {
+interface Capture {
   tools: readonly Tool[];
-  settings: RequestSettings;
-  /** An earlier attempt was rejected, so this one's calls are what the client got instead. */
-  isRetry: boolean;
+  keepsValues: boolean;
 }
 
-export function recordVerdict(
-  reply: Reply,
-  verdicts: ChoiceVerdict[],
-  { tools, settings, isRetry }: Recording,
-): Partial<Attempt> {
-  const keepsValues = settings.capture === 'calls';
-  const isValid = allValid(verdicts);
-  const recordName = (name: string) => (tools.some((tool) => tool.name === name) ? name : nameIn(name, keepsValues));
+function captureFor({ validation }: JudgedCandidate, { request, settings }: RequestContext): Capture {
+  const offered = validation.request.tools;
+  // A tool that a rule took away is still declared, so its name is not recorded as the model's invention.
+  const tools = offered === request.tools ? offered : [...offered, ...request.tools];
+  return { tools, keepsValues: settings.capture === 'calls' };
+}
 
-  function recordCall(call: Call, hasFault = false): RecordedCall {
-    const tool = findTool(tools, call);
-    return {
-      name: tool ? call.name : recordName(call.name),
-      arguments: keepsValues && (isRetry || !isValid) ? call.arguments : undefined,
-      declared: tool !== undefined,
-      schema: hasFault ? tool?.schema : undefined,
-    };
-  }
+/** A model may write its arguments into the name, so without values an unknown name ends where a legal one would. */
+function recordName(name: string, { tools, keepsValues }: Capture): string {
+  if (tools.some((tool) => tool.name === name)) return name;
+  return (keepsValues ? name : (/^[\w.-]*/.exec(name)?.[0] ?? '')).slice(0, NAME_LENGTH);
+}
+
+function recordCall(call: Call, capture: Capture, withArguments: boolean, withSchema: boolean): RecordedCall {
+  const tool = findTool(capture.tools, call);
+  return {
+    name: tool ? call.name : recordName(call.name, capture),
+    arguments: capture.keepsValues && withArguments ? call.arguments : undefined,
+    declared: tool !== undefined,
+    schema: withSchema ? tool?.schema : undefined,
+  };
+}
+
+/** The calls of all choices are recorded in one list, and `firstCall` is where those of this finding's choice begin. */
+const recordFinding = (
+  { code, tool, path, message, call, schemaPath }: Finding,
+  firstCall: number,
+  capture: Capture,
+) => ({
+  code,
+  tool: tool && recordName(tool, capture),
+  path,
+  message: capture.keepsValues ? message : FAULTS[code],
+  call: call === undefined ? undefined : firstCall + call,
+  schemaPath,
+});
+
+/** A retry's arguments are kept even when it is valid, because they are what the client got instead. */
+export function recordVerdict(judged: JudgedCandidate, context: RequestContext, isRetry: boolean): Partial<Attempt> {
+  const { reply, verdicts } = judged;
+  const capture = captureFor(judged, context);
+  const isValid = allValid(verdicts);
 
   const calls: RecordedCall[] = [];
   const found: Record<'faults' | 'ignored', Finding[]> = { faults: [], ignored: [] };
   for (const [index, verdict] of verdicts.entries()) {
     for (const list of ['faults', 'ignored'] as const) {
-      for (const { code, tool, path, message, call, schemaPath } of verdict[list].slice(
-        0,
-        LIMITS.faults - found[list].length,
-      )) {
-        found[list].push({
-          code,
-          tool: tool && recordName(tool),
-          path,
-          message: keepsValues ? message : FAULTS[code],
-          call: call === undefined ? undefined : calls.length + call,
-          schemaPath,
-        });
-      }
+      for (const finding of verdict[list].slice(0, LIMITS.faults - found[list].length))
+        found[list].push(recordFinding(finding, calls.length, capture));
     }
     const faulty = new Set(verdict.faults.map(({ call }) => call));
     for (const [position, call] of (reply.choices[index] as Choice).calls.entries())
-      calls.push(recordCall(call, faulty.has(position)));
+      calls.push(recordCall(call, capture, isRetry || !isValid, faulty.has(position)));
   }
 
-  const record: Partial<Attempt> = {
+  const leaking = reply.choices.find((_, index) => verdicts[index]?.faults.some(({ code }) => code === 'leaked_call'));
+  return {
     calls,
     faults: found.faults,
     ignored: found.ignored.length > 0 ? found.ignored : undefined,
-    usage: reply.usage,
-    responseId: reply.id,
-    responseModel: reply.model,
     finishReasons: reply.choices.map(({ finish }) => finish),
+    text: capture.keepsValues && leaking ? leaking.text || leaking.reasoning : undefined,
   };
-  if (isValid) return record;
+}
 
-  const leaking = reply.choices.find((_, index) => verdicts[index]?.faults.some(({ code }) => code === 'leaked_call'));
-  if (keepsValues) record.text = leaking && (leaking.text || leaking.reasoning);
-  const repaired = repairedChoices(reply.choices, verdicts);
-  record.repair = repaired && {
-    applied: settings.repair && settings.mode === 'enforce',
-    steps: [...new Set(verdicts.flatMap(({ repair }) => repair?.steps ?? []))],
-    calls: repaired.flatMap((choice) => choice.calls.map((call) => recordCall(call))),
+export function recordRepair(repaired: JudgedCandidate, context: RequestContext): RecordedRepair {
+  const { repair, mode } = context.settings;
+  const capture = captureFor(repaired, context);
+  return {
+    applied: repair && mode === 'enforce',
+    steps: repaired.repairSteps ?? [],
+    calls: repaired.reply.choices.flatMap(({ calls }) => calls.map((call) => recordCall(call, capture, true, false))),
   };
-  return record;
 }

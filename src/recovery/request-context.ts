@@ -11,7 +11,7 @@ export interface RequestContext {
   upstream: Upstream;
   client: Client;
   sink: Sink;
-  /** What its events say of it besides. */
+  /** The facts about the request that its events carry. */
   about: {
     requestId: string;
     upstream: string;

@@ -5,16 +5,14 @@ export interface Arm {
   name: string;
   title: string;
   settings: Partial<RequestSettings>;
-  /** A retry sends the first request again. */
-  withoutFeedback?: boolean;
 }
 
 export const ARMS = [
   { name: 'none', title: 'no proxy', settings: { mode: 'observe' } },
   { name: 'repair', title: 'repair alone', settings: { repair: true, retries: 0 } },
-  { name: 'again', title: 'asking again', settings: {}, withoutFeedback: true },
-  { name: 'feedback', title: 'feedback', settings: {} },
-  { name: 'both', title: 'feedback and repair', settings: { repair: true } },
+  { name: 'again', title: 'asking again', settings: { recovery: ['resample'] } },
+  { name: 'feedback', title: 'feedback', settings: { recovery: ['feedback'] } },
+  { name: 'both', title: 'feedback and repair', settings: { repair: true, recovery: ['feedback'] } },
 ] as const satisfies Arm[];
 
 export type ArmName = (typeof ARMS)[number]['name'];

@@ -52,11 +52,9 @@ const total = (numbers: number[]) => numbers.reduce((sum, number) => sum + numbe
 async function play(arm: Arm, body: Json, profile: Profile, respond: Respond) {
   const request = chat.readRequest(body);
   const times: number[] = [];
-  let first: Buffer | undefined;
   const upstream: Upstream = {
     async send(sent, receiver, attempt) {
-      first ??= sent;
-      const response = await respond(arm.withoutFeedback ? first : sent, attempt);
+      const response = await respond(sent, attempt);
       times.push(response.ms);
       receiver.head(response.status, { 'content-type': 'application/json' });
       await receiver.data(Buffer.from(response.body));

@@ -22,7 +22,7 @@ function legalCall(call: Call, tools: readonly Tool[]): Call {
 
 function legalChoice(choice: Choice, tools: readonly Tool[]): Choice {
   const calls = choice.calls.map((call) => legalCall(call, tools));
-  // They refuse an empty message too, and two from the user in a row.
+  // Servers refuse an empty message. Leaving it out would put two user messages in a row, which they refuse too.
   const text = /\S/.test(choice.text) ? choice.text : calls.length > 0 ? '' : '(no reply)';
   return { ...choice, text, calls };
 }

@@ -1,0 +1,94 @@
+import type { ApiError } from '../core/api-error.ts';
+import type { Outcome } from '../core/events.ts';
+import type { HeaderMap } from '../core/http.ts';
+import type { Reply } from '../core/reply.ts';
+import { type Responder, verdictHeaders } from '../streaming/responder.ts';
+import { type FrameSink, NO_SINK, ResponseReader, type UpstreamReply } from '../streaming/response-reader.ts';
+import type { AttemptRecorder } from './attempt-recorder.ts';
+import type { RequestContext } from './request-context.ts';
+import type { Candidate, UpstreamRequest } from './strategy.ts';
+import { withAllUsage } from './sum-usage.ts';
+
+/** Sends one client request's upstream requests, and keeps track of which response the client is being shown. */
+export class Exchange {
+  readonly #context: RequestContext;
+  readonly #responder: Responder;
+  readonly #recorder: AttemptRecorder;
+  /** Every reply so far, oldest first. */
+  readonly #replies: Reply[] = [];
+  /** The response whose frames the responder has, until that is discarded. */
+  #shown?: UpstreamReply;
+  #requestCount = 0;
+
+  constructor(context: RequestContext, responder: Responder, recorder: AttemptRecorder) {
+    this.#context = context;
+    this.#responder = responder;
+    this.#recorder = recorder;
+  }
+
+  /** Once the client has a stored reply's id, its next turn continues from that reply, so no other may replace it. */
+  canReplace(reply: Reply): boolean {
+    return !(reply.stored && this.#responder.showsAttempt);
+  }
+
+  /** Asks for a reply whose text goes to the client as it comes, in place of the one that is being shown. */
+  async ask(request: UpstreamRequest): Promise<Candidate> {
+    this.#discardShown();
+    const response = await this.#send(request, this.#responder);
+    this.#shown = response;
+    return { reply: response.reply, response, body: request.body };
+  }
+
+  async askUnseen(request: UpstreamRequest): Promise<Reply> {
+    return (await this.#send(request, NO_SINK)).reply;
+  }
+
+  async deliver({ reply, response }: Candidate, outcome: Outcome): Promise<void> {
+    // A stream that was discarded cannot be sent as it came, so it is written anew.
+    const source = response === this.#shown || !response.isStream ? response : undefined;
+    await this.#responder.deliver(this.#finished(reply, response), source, this.#headers(outcome));
+  }
+
+  /** Delivers a reply of our own making in the place of a rejected one. */
+  async deliverInstead(reply: Reply, { response }: Candidate): Promise<void> {
+    this.#discardShown();
+    await this.#responder.deliver(this.#finished(reply, response), undefined, this.#headers('rejected'));
+  }
+
+  reject(error: ApiError): void {
+    this.#discardShown();
+    this.#responder.fail(error, this.#headers('rejected'));
+  }
+
+  async #send(
+    { body, upstream = this.#context.upstream, feedback }: UpstreamRequest,
+    sink: FrameSink,
+  ): Promise<UpstreamReply> {
+    const bodyBytes = body === this.#context.request.body ? 0 : body.source.length;
+    const reader = new ResponseReader(this.#context, sink, bodyBytes + this.#responder.heldBytes);
+    this.#recorder.sending(feedback);
+    const response = await reader.read(upstream, body.source, ++this.#requestCount);
+    this.#replies.push(response.reply);
+    this.#recorder.received(response);
+    return response;
+  }
+
+  #discardShown(): void {
+    if (this.#shown) this.#responder.discard(this.#shown.reply);
+    this.#shown = undefined;
+  }
+
+  /** The reply with what it must take from the other attempts. */
+  #finished(reply: Reply, { reply: original }: UpstreamReply): Reply {
+    if (this.#replies.length < 2) return reply;
+    const { protocol, settings } = this.#context;
+    const first = this.#replies[0] as Reply;
+    const continuable = (first !== original && protocol.afterRetry?.(reply, first)) || reply;
+    const others = this.#replies.filter((other) => other !== original);
+    return settings.usage === 'sum' ? withAllUsage(continuable, others) : continuable;
+  }
+
+  #headers(outcome: Outcome): HeaderMap {
+    return verdictHeaders(outcome, this.#recorder.attempts.length);
+  }
+}
