@@ -1,4 +1,4 @@
-# callsieve before Ollama. Clients use http://127.0.0.1:8787/v1; see docs/deploying.md.
+# callsieve before Ollama. Clients use http://127.0.0.1:8787/v1; see docs/operating.md.
 services:
   callsieve:
     build: .

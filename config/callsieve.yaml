@@ -34,7 +34,7 @@ formats: lenient # or strict, or off
 # --- What happens then ---
 
 mode: enforce # or observe: change nothing, and log what would have been rejected
-repair: false # mend a reply that has one possible reading, with no further model call
+repair: false # repair a reply that has one possible reading, with no further model call
 skipRepairs: [] # repair steps to switch off
 retries: 2 # further attempts with feedback
 #> retryBudgetMs: 60000 # no further attempt starts after this

@@ -1,4 +1,4 @@
-# Replicas that many clients share. Create the Secret `callsieve` first: see docs/deploying.md.
+# Replicas that many clients share. Create the Secret `callsieve` first: see docs/operating.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: callsieve

@@ -34,9 +34,10 @@ const EXAMPLES: Record<FaultCode, [reply: Scripted, settings?: SettingsInput, re
   step_limit: [{ calls: [GOOD] }, { maxSteps: 1 }, AFTER_A_ROUND],
 };
 
-const page = readFileSync(new URL('../../docs/faults.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../docs/checks.md', import.meta.url), 'utf8');
+const section = page.split(/^## /m).find((text) => text.startsWith('Faults\n')) ?? '';
 const documented = new Map(
-  [...page.matchAll(/^\| `(\w+)` +\|.*\| (.+?) +\|$/gm)].map(([, code, message]) => [code, message]),
+  [...section.matchAll(/^\| `(\w+)` +\|.*\| (.+?) +\|$/gm)].map(([, code, message]) => [code, message]),
 );
 
 test('the reference lists every fault, and no other', () => {

@@ -103,7 +103,7 @@ def pydantic_ai(protocol):
         async for _ in events:
             pass
 
-    # With no retries of its own, any mending is the proxy's.
+    # With no retries of its own, any recovery is the proxy's.
     agent = Agent(served, tools=[track_order], model_settings=SETTINGS, retries=0)
     return agent.run_sync(QUESTION, event_stream_handler=drain if stream else None).output
 

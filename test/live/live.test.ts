@@ -1,4 +1,4 @@
-// The proxy before a real model server. docs/live-tests.md says how to start one.
+// The proxy before a real model server. docs/contributing.md says how to start one.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, test, vi } from 'vitest';
@@ -8,7 +8,7 @@ import { ask, WAYS } from '../support/clients.ts';
 import { startProxy } from '../support/proxy.ts';
 
 const { LIVE_UPSTREAM: upstream, LIVE_MODEL: model, LIVE_PYTHON: python = 'python3' } = process.env;
-if (!upstream || !model) throw new Error('Set LIVE_UPSTREAM and LIVE_MODEL, as docs/live-tests.md says.');
+if (!upstream || !model) throw new Error('Set LIVE_UPSTREAM and LIVE_MODEL, as docs/contributing.md says.');
 
 /** A server refuses an empty request on a route that it has, and answers 404 on one that it has not. */
 const spoken: string[] = [];

@@ -67,7 +67,7 @@ describe.each(MENDED)('%s on %j', (step, before, after) => {
 });
 
 test('every step has a test and a row in the manual', () => {
-  const manual = readFileSync(new URL('../../docs/repair.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/recovery.md', import.meta.url), 'utf8');
   const names = REPAIR_STEPS.map(({ name }) => name);
   expect(names).toEqual(['leaked_call', ...new Set(MENDED.map(([step]) => step))]);
   expect(names.filter((name) => !manual.includes(`| \`${name}\` `))).toEqual([]);

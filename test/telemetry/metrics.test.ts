@@ -135,7 +135,7 @@ test('the docs list every metric with its labels', async () => {
     const [, name, labels = ''] = /^(callsieve_\w+_total|callsieve_\w+(?=_count))\w*\{(.*)\}/.exec(line) ?? [];
     return name ? `| \`${name}\` | ${labels.replace(/(\w+)=".*?"/g, '`$1`').replaceAll(',', ', ')} |` : [];
   });
-  const page = readFileSync('docs/monitoring.md', 'utf8').replace(/ +/g, ' ');
+  const page = readFileSync('docs/operating.md', 'utf8').replace(/ +/g, ' ');
   for (const row of rows) expect(page).toContain(row);
   expect(page.match(/^\| `callsieve_/gm)).toHaveLength(new Set(rows).size);
 });
