@@ -1,4 +1,4 @@
-// How many invalid replies repair mends, and whether the mended values are the right ones.
+// How many invalid replies repair fixes, and whether the repaired values are the right ones.
 // Given text replies instead, how many leaks are found and lifted, and how many answers are taken for one.
 // Usage: npx tsx bench/repair-accuracy.ts FILE, with rows as described in docs/repair.md and docs/leaks.md.
 import { readFileSync } from 'node:fs';
@@ -82,8 +82,8 @@ function scoreRepair(
     for (const key of Object.keys({ ...Object.fromEntries(omitted), ...values })) {
       const isRight = isAmong(values[key], expected[key]);
       const by = others.filter((other) => JSON.stringify(other.values[key]) !== JSON.stringify(values[key]));
-      count(by.length > 0 ? 'right: mended values' : 'right: untouched values of mended replies', isRight);
-      for (const { step } of by) count(`right: values mended by ${step}`, isRight);
+      count(by.length > 0 ? 'right: repaired values' : 'right: untouched values of repaired replies', isRight);
+      for (const { step } of by) count(`right: values repaired by ${step}`, isRight);
     }
   }
 }
@@ -121,9 +121,9 @@ function scoreCalls({ tools, calls: written, truth }: Row): void {
     return;
   }
   const repair = validRepair(choice, context);
-  const isMended = repair !== undefined;
-  count('mended: invalid replies', isMended);
-  for (const code of faults) count(`mended: replies with ${code}`, isMended);
+  const isRepaired = repair !== undefined;
+  count('repaired: invalid replies', isRepaired);
+  for (const code of faults) count(`repaired: replies with ${code}`, isRepaired);
   if (repair && truth) scoreRepair(choice, repair.choice, repair.steps, context, truth);
 }
 

@@ -1,7 +1,7 @@
 import type { RequestDone } from '../src/core/events.ts';
 import { openDatabase } from '../src/store/database.ts';
-import { Pending } from '../src/store/pending.ts';
 import { writeBatch } from '../src/store/write.ts';
+import { WriteBuffer } from '../src/store/write-buffer.ts';
 import { attempt, faulty, invented, passed, rejected, retried } from '../test/store/events.ts';
 
 const CODES = ['wrong_type', 'missing_argument', 'invalid_value'] as const;
@@ -28,7 +28,7 @@ export function makePair(startedAt: number): [RequestDone, RequestDone] {
 /** Writes `count` pairs, spread evenly over the last `ms`, as the proxy would. */
 export async function fill(location: string, count: number, ms: number): Promise<void> {
   const database = await openDatabase(location, 'write');
-  const pending = new Pending();
+  const pending = new WriteBuffer();
   const start = Date.now() - ms;
   for (let index = 1; index <= count; index++) {
     for (const event of makePair(start + (index / count) * ms)) pending.add(event);

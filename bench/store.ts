@@ -11,8 +11,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { Pending } from '../src/store/pending.ts';
-import { DAY } from '../src/store/spans.ts';
+import { DAY } from '../src/store/buckets.ts';
+import { WriteBuffer } from '../src/store/write-buffer.ts';
 import { fill, makePair } from './store-fill.ts';
 
 const TOKEN = 'a-token-for-the-benchmark';
@@ -60,7 +60,7 @@ async function timed(url: string, init: RequestInit): Promise<number> {
 
 function timeEmit(): void {
   const pairs = Array.from({ length: 1000 }, () => makePair(Date.now()));
-  const pending = new Pending();
+  const pending = new WriteBuffer();
   for (const [side, kind] of ['valid', 'faulty'].entries()) {
     const rounds = Array.from({ length: 100 }, (_, round) => {
       if (kind === 'faulty' || round === 0) pending.take();

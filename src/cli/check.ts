@@ -18,7 +18,7 @@ interface Flags extends Pick<CheckerOptions, 'formats' | 'unknownArguments'> {
   json?: boolean;
 }
 
-interface Verdict {
+interface SavedCallVerdict {
   file: string;
   line: number;
   name: string;
@@ -26,9 +26,9 @@ interface Verdict {
   faults: Fault[];
 }
 
-/** One for each call of the record: undefined for a call that was not saved whole. */
+/** Returns a verdict for each call of the record, or undefined for a call that was not saved whole. */
 function verdictsOn(record: FileRecord, given: readonly Tool[] | undefined, options: CheckerOptions) {
-  return savedCallsIn(record).map(({ call, isCut, pointer, tools: saved }): Verdict | undefined => {
+  return savedCallsIn(record).map(({ call, isCut, pointer, tools: saved }): SavedCallVerdict | undefined => {
     if (!call) return undefined;
     const tools = given ?? saved;
     if (!tools) throw errorAt(record, pointer, 'no "tools" were saved with this call; name their file with --tools');
@@ -39,7 +39,7 @@ function verdictsOn(record: FileRecord, given: readonly Tool[] | undefined, opti
   });
 }
 
-const faultLines = ({ file, line, faults }: Verdict): string[] =>
+const faultLines = ({ file, line, faults }: SavedCallVerdict): string[] =>
   faults.map((fault) => `${printable(file)}:${line}: ${colors.red(fault.code)}: ${printable(describeFault(fault))}`);
 
 async function check(paths: string[], { tools: toolsPath, json, ...options }: Flags): Promise<void> {

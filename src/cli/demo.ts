@@ -8,7 +8,7 @@ import type { RequestDone } from '../core/events.ts';
 import { startServer } from '../server/server.ts';
 import { startScriptedModel } from '../tooling/demo/scripted-model.ts';
 import { fillInspector, tour } from '../tooling/demo/tour.ts';
-import { closeOnSignal, inspectorLink, newAdminToken } from './running.ts';
+import { closeOnSignal, inspectorLink, newAdminToken } from './server-lifecycle.ts';
 
 async function demo({
   keep = process.stdout.isTTY,
@@ -19,7 +19,7 @@ async function demo({
   host: string;
   port: number;
 }): Promise<void> {
-  // A store of its own, so that made-up faults never mix with real ones.
+  // The demo has a store of its own, so that made-up faults never mix with real ones.
   const folder = mkdtempSync(join(tmpdir(), 'callsieve-demo-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   const store = join(folder, 'demo.db');
@@ -36,7 +36,7 @@ async function demo({
   console.log('This is the real proxy before a scripted model, which makes its mistakes on purpose.\n');
   for await (const scene of tour(server.url, done)) console.log(scene);
   await fillInspector(server.url);
-  // From a clone it is not on the PATH.
+  // In a clone, `callsieve` is not on the PATH.
   const program = process.env.npm_lifecycle_event === 'demo' ? 'npm start --' : 'callsieve';
   console.log(`Inspector:     ${inspectorLink(server, adminToken)}`);
   console.log(`Command line:  ${program} stats --store ${store}`);

@@ -4,16 +4,16 @@ import { asObject, asString, type Fields } from '../util/json/value.ts';
 import { plural } from '../util/text/plural.ts';
 import { printable, printableLines } from '../util/text/printable.ts';
 
-/** One write for many lines. If nothing reads them, lines are dropped rather than kept without end. */
+/** Many lines are written at once. If nothing reads them, lines are dropped so that memory stays bounded. */
 const BATCHED = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 64 * 2 ** 20 };
 
-/** As buffers, because for strings the destination measures its whole batch again at every line. */
+/** Lines are passed as buffers, because for strings pino's destination measures its whole batch again at every line. */
 function batched() {
   const stream = destination({ ...BATCHED, contentMode: 'buffer' });
   return { write: (line: string) => void stream.write(Buffer.from(line) as never) };
 }
 
-/** Enough of a request's id for `callsieve logs show`. */
+/** This much of a request's id is enough for `callsieve logs show`. */
 const ID_LENGTH = 8;
 
 function sentence({ event, msg, requestId, tool, model, outcome, error, attempts, ms, err }: Fields): string {
@@ -28,7 +28,7 @@ async function readable() {
   return pretty({ translateTime: 'SYS:HH:MM:ss', hideObject: true, messageFormat: sentence, sync: true });
 }
 
-/** JSON lines on standard output, made readable on a terminal. */
+/** Logs JSON lines to standard output, or readable sentences if that is a terminal. */
 export async function createLogger(level: Settings['logLevel']): Promise<Logger> {
   const options = { level, base: undefined, formatters: { level: (label: string) => ({ level: label }) } };
   return pino(options, process.stdout.isTTY ? await readable() : batched());

@@ -1,8 +1,8 @@
 import type { StoredAttempt, StoredRequest } from '../store/record.ts';
 
 /**
- * A rejected attempt with the tools that it called. The store has a schema only for a call that had a fault.
- * Undefined if judging it again would mislead, because there is no call or one was not kept whole.
+ * Exports a rejected attempt with the tools that it called. The store has a schema only for a call that had a fault.
+ * Returns undefined if the attempt has no call or one was not kept whole, because judging it again would mislead.
  */
 export function exportAttempt({ requestId, model }: StoredRequest, { attempt, calls }: StoredAttempt) {
   if (calls.length === 0 || calls.some((call) => call.arguments === undefined || call.clipped)) return undefined;

@@ -3,17 +3,17 @@ import prettyMs from 'pretty-ms';
 import stringWidth from 'string-width';
 import type { Outcome } from '../core/events.ts';
 import { describeFault } from '../core/fault.ts';
-import type { Line } from '../inspector/listing.ts';
+import type { ListingLine } from '../inspector/listing.ts';
 import { localTime } from '../inspector/rates.ts';
 import type { AttemptView, CallView, FaultView, RequestView } from '../inspector/request-view.ts';
-import type { Summary } from '../store/record.ts';
+import type { RequestSummary } from '../store/record.ts';
 import { plural } from '../util/text/plural.ts';
 import { printable, printableLines } from '../util/text/printable.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
 
 const OUTCOME_COLORS = { passed: green, repaired: green, retried: green, rejected: red, observed: yellow, failed: red };
-const TONE_COLORS = { bad: red, mended: green, rule: cyan };
+const TONE_COLORS = { bad: red, fixed: green, rule: cyan };
 const FAULTS_LISTED = 3;
 
 const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
@@ -21,7 +21,7 @@ const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 const join = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('  ');
 
 function heading(
-  { at, model, label, requestId }: Omit<Summary, 'attempts' | 'faults'>,
+  { at, model, label, requestId }: Omit<RequestSummary, 'attempts' | 'faults'>,
   outcome: Outcome,
   attempts: number,
 ) {
@@ -30,7 +30,7 @@ function heading(
   return join(dim(localTime(at)), ending, plural(attempts, 'attempt').padEnd(10), dim(printable(requestId)), ...who);
 }
 
-export function formatListed(summary: Summary): string {
+export function formatListed(summary: RequestSummary): string {
   const { faults, outcome, attempts } = summary;
   const lines = faults
     .slice(0, FAULTS_LISTED)
@@ -40,7 +40,7 @@ export function formatListed(summary: Summary): string {
 }
 
 /** A mark is drawn with characters as well as colour, so that it survives a pipe. */
-function formatLine({ tone, note, absent, ...line }: Line): string[] {
+function formatLine({ tone, note, absent, ...line }: ListingLine): string[] {
   const [before, value, after] = [printable(line.before), printable(line.value), printable(line.after)];
   if (!tone) return [before + (absent ? dim(value) : value) + after];
   const color = TONE_COLORS[tone];

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { loadStoreSettings } from '../config/load.ts';
 import type { FilterText } from '../inspector/read-filter.ts';
-import { describeLocation, explain, isPostgres, openDatabase, type Queries } from '../store/database.ts';
+import { describeLocation, errorMessage, isPostgres, openDatabase, type Queries } from '../store/database.ts';
 import { readState } from '../store/format.ts';
 import { InputError } from '../util/input-error.ts';
 import { stringifyExact } from '../util/json/exact.ts';
@@ -31,7 +31,10 @@ export const withScopeFlags = (command: Command): Command =>
 /** JSON.stringify leaves some characters as they are that a terminal would obey. */
 export const jsonLine = (value: unknown): string => printable(stringifyExact(value));
 
-/** Lends `use` the store that the proxy would write to. It is never created or changed. */
+/**
+ * Opens the store that the proxy would write to, calls `use` with it, and closes it. The store is never created or
+ * changed.
+ */
 export async function readStore(
   { config, store }: StoreFlags,
   use: (queries: Queries) => Promise<void>,
@@ -49,7 +52,9 @@ export async function readStore(
     if ((await readState(database)).version === 0) throw missing;
     await use(database);
   } catch (error) {
-    throw error instanceof InputError ? error : new InputError(`cannot read the store at ${where}: ${explain(error)}`);
+    throw error instanceof InputError
+      ? error
+      : new InputError(`cannot read the store at ${where}: ${errorMessage(error)}`);
   } finally {
     await database.close();
   }

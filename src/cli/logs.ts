@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { readFilter, readWhole } from '../inspector/read-filter.ts';
 import { viewRequest } from '../inspector/request-view.ts';
-import { explain, type Queries } from '../store/database.ts';
+import { errorMessage, type Queries } from '../store/database.ts';
 import type { Filter } from '../store/filter.ts';
-import { findRequests, type Listed, listRequests, readRequest } from '../store/requests.ts';
+import { findRequests, type ListedRequest, listRequests, readRequest } from '../store/requests.ts';
 import { InputError } from '../util/input-error.ts';
 import { plural } from '../util/text/plural.ts';
 import { printable } from '../util/text/printable.ts';
@@ -23,7 +23,7 @@ async function print(text: string): Promise<void> {
   if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain');
 }
 
-async function printListed(queries: Queries, listed: Listed, { json }: Flags): Promise<void> {
+async function printListed(queries: Queries, listed: ListedRequest, { json }: Flags): Promise<void> {
   if (!json) return print(formatListed(listed));
   const request = await readRequest(queries, listed.position);
   if (request) await print(jsonLine(request));
@@ -34,7 +34,7 @@ async function walk(
   queries: Queries,
   filter: Filter,
   cursor: { after: number },
-  visit: (listed: Listed) => Promise<void>,
+  visit: (listed: ListedRequest) => Promise<void>,
 ) {
   for (;;) {
     const { requests, next } = await listRequests(queries, { ...filter, ...cursor, limit: PAGE });
@@ -47,14 +47,14 @@ async function walk(
   }
 }
 
-/** Outlives a database that is down for a while. */
+/** Polls for new requests without end, and keeps trying while the database is down. */
 async function follow(catchUp: () => Promise<void>): Promise<never> {
   for (let isDown = false; ; await sleep(POLL_MS)) {
     try {
       await catchUp();
       isDown = false;
     } catch (error) {
-      if (!isDown) console.error(`callsieve: waiting for the store: ${printable(explain(error))}`);
+      if (!isDown) console.error(`callsieve: waiting for the store: ${printable(errorMessage(error))}`);
       isDown = true;
     }
   }
@@ -64,7 +64,7 @@ function list(flags: Flags): Promise<void> {
   const filter = readFilter(flags);
   const limit = readWhole('limit', flags.limit, 0);
   return readStore(flags, async (queries) => {
-    const visit = (listed: Listed) => printListed(queries, listed, flags);
+    const visit = (listed: ListedRequest) => printListed(queries, listed, flags);
     const { requests, next } = await listRequests(queries, { ...filter, limit });
     for (const listed of requests.toReversed()) await visit(listed);
     const cursor = { after: next };

@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { loadSettings } from '../config/load.ts';
 import { startServer } from '../server/server.ts';
 import { createLogger } from './logger.ts';
-import { closeOnSignal, inspectorLink, newAdminToken } from './running.ts';
+import { closeOnSignal, inspectorLink, newAdminToken } from './server-lifecycle.ts';
 import { SERVE_FLAGS } from './setting-flags.ts';
 
 export const command = new Command('serve').description('run the proxy (the default command)').action(async (flags) => {
@@ -11,7 +11,7 @@ export const command = new Command('serve').description('run the proxy (the defa
   setFlagsFromString('--heap-growing-percent=60');
   const settings = await loadSettings(flags);
   const logger = await createLogger(settings.logLevel);
-  // Only a person at a terminal may be shown a token: a log is read by others.
+  // A token is generated only for a person at a terminal, because a log may be read by others.
   const token = !settings.adminToken && settings.store && process.stdout.isTTY ? newAdminToken() : undefined;
   const server = await startServer({ settings: { ...settings, adminToken: settings.adminToken ?? token }, logger });
   closeOnSignal(server.close, settings, logger);

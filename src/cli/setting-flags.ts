@@ -1,9 +1,9 @@
-// No flag has a default of its own, or it would beat the variables and the file.
+// No flag has a default of its own, because that would override the environment variables and the settings file.
 import { Option } from 'commander';
 import { fromText } from '../config/from-text.ts';
 import { SCHEMA, shapeOf } from '../config/schema.ts';
 
-/** The flag for the setting of the same name. The settings' validation judges its value. */
+/** Makes the flag for the setting of the same name. Its value is validated later, with all the other settings. */
 function flag(flags: string, help: string): Option {
   const option = new Option(flags);
   const shape = shapeOf(SCHEMA, option.attributeName());
@@ -19,14 +19,14 @@ export const STORE_FLAG = flag(
   'a SQLite file, a postgres:// URL, or false (default: in the state folder)',
 );
 
-/** What these parse to is what `loadSettings` takes. */
+/** The parsed values of these flags can be passed to `loadSettings` as they are. */
 export const SERVE_FLAGS: readonly Option[] = [
   flag('-u, --upstream <url>', "the model server's base URL, or ollama, lmstudio, vllm, llamacpp or openai"),
   flag('-p, --port <number>', 'the port to listen on'),
   flag('--host <address>', 'the address to listen on'),
   CONFIG_FLAG,
   flag('--retries <number>', 'further attempts with feedback after an invalid reply'),
-  flag('--repair', 'mend an invalid reply where it has one possible reading'),
+  flag('--repair', 'repair an invalid reply where it has one possible reading'),
   flag('--no-repair', 'do not, whatever the file or a variable says'),
   flag('--mode <mode>', 'enforce, or observe to log faults and change nothing'),
   STORE_FLAG,

@@ -4,7 +4,7 @@ import prettyMs from 'pretty-ms';
 import { describeRemedies, localTime, ratesOf } from '../inspector/rates.ts';
 import { readFilter, readWhole } from '../inspector/read-filter.ts';
 import type { Counts } from '../store/counts.ts';
-import { type Named, type Overview, type Problem, readOverview } from '../store/overview.ts';
+import { type FaultPattern, type NamedCounts, type Overview, readOverview } from '../store/overview.ts';
 import { describeInterval, percent, type Share } from '../util/statistics.ts';
 import { formatCount, plural } from '../util/text/plural.ts';
 import { printable } from '../util/text/printable.ts';
@@ -21,7 +21,7 @@ const PROBLEMS_SHOWN = 5;
 
 const rateOrDash = (rate?: Share): string => (rate ? percent(rate.rate) : '-');
 
-function formatGroup(group: Group, rows: Named[], limit: number): string {
+function formatGroup(group: Group, rows: NamedCounts[], limit: number): string {
   const hasAnswers = group === 'model' || group === 'label';
   const cells = rows.slice(0, limit).map((row) => {
     const { faultRate, recoveryRate, noCallRate } = ratesOf(row);
@@ -42,7 +42,7 @@ function formatGroup(group: Group, rows: Named[], limit: number): string {
   return rows.length > limit ? `${table}\n${dim(`and ${rows.length - limit} more (see --limit)`)}` : table;
 }
 
-function formatProblem(problem: Problem): string {
+function formatProblem(problem: FaultPattern): string {
   const { model, tool, path, code, faulty, replies, example } = problem;
   const often = `${rateOrDash(ratesOf(problem).faultRate)} of replies (${formatCount(faulty)} of ${formatCount(replies)})`;
   return [

@@ -5,7 +5,7 @@ const BORDERS =
   'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
 const CHARS = { ...Object.fromEntries(BORDERS.split(' ').map((border) => [border, ''])), middle: '  ' };
 
-/** Columns without borders. The first `textColumns` are set to the left, and the rest, as numbers, to the right. */
+/** Formats a table without borders. The first `textColumns` are aligned left, and the rest, being numbers, right. */
 export function formatTable(head: string[], rows: string[][], textColumns = 1): string {
   const table = new Table({
     head: head.map((title) => colors.bold(title)),

@@ -4,7 +4,7 @@ import type { Layers } from './layer.ts';
 import { levelsOf } from './profile.ts';
 import type { Settings } from './settings.ts';
 
-/** Refuses client keys that cannot work, and settings that would lend an upstream's key to the network. */
+/** Refuses client keys that cannot work, and settings that would let anyone on the network use an upstream's key. */
 export function checkAccess(settings: Settings, layers: Layers): void {
   const { host, profiles, clientKeys } = settings;
   const positions = new Map<string, number>();
@@ -26,7 +26,7 @@ export function checkAccess(settings: Settings, layers: Layers): void {
   );
 }
 
-/** A proxy that is its own upstream would send each request round until memory ran out. */
+/** A proxy that is its own upstream would forward each request to itself until memory ran out. */
 export function refuseLoop(settings: Settings, layers: Layers): void {
   const { host, port } = settings;
   const isLocal = (name: string) => ['localhost', '127.0.0.1', '0.0.0.0', '::'].includes(name);

@@ -7,7 +7,7 @@ import type { Layers } from './layer.ts';
 import { levelsOf } from './profile.ts';
 import type { Settings } from './settings.ts';
 
-/** The checks that `name` waits for, and those that they wait for in turn. */
+/** The tools that must pass before `name` may be called, directly or through other gates. */
 function awaitedBy(name: string, gates: readonly Gate[]): Set<string> {
   const direct = (tool: string) => gates.flatMap((gate) => (guards(gate, { name: tool }) ? gate.require : []));
   const awaited = new Set(direct(name));
@@ -26,7 +26,7 @@ function flawOf(gate: Gate, gates: readonly Gate[]): string | undefined {
   return skipped && `cannot use passes${skipped.schemaPath}: ${skipped.message}`;
 }
 
-/** Why the model could be offered a tool that the gate guards, and not the check that opens it. */
+/** Describes the policy or skill, if any, that offers the model a guarded tool but not the tool that opens its gate. */
 function obstacleTo(gate: Gate, { policy, skills = [] }: RuleSettings): string | undefined {
   for (const skill of [undefined, ...skills]) {
     const isOffered = (name: string) => permits(policy, { name }) && covers(skill, { name });

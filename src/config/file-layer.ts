@@ -10,7 +10,7 @@ import { SCHEMA, type Shape, shapeOf } from './schema.ts';
 import { settingName } from './validate.ts';
 import { type Env, readVariable } from './variables.ts';
 
-/** `${NAME}` and `${NAME:-fallback}`; a second `$` in front keeps either as text. */
+/** Matches `${NAME}` and `${NAME:-fallback}`. A second `$` in front escapes either. */
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** YAML's parser refuses a repeated key, but JSON's would let a second `deny` silently replace the first. */
@@ -25,8 +25,8 @@ function refuseRepeatedKeys(record: FileRecord, json: Json, parent: string): voi
 }
 
 /**
- * The settings in a file, or those of them that `wanted` accepts, and the names of the variables that they use.
- * Variables are expanded after parsing, so that no value of theirs can be read as YAML.
+ * Reads the settings that `wanted` accepts from a file, and collects the names of the variables that they use.
+ * Variables are expanded after parsing, so that a variable's value is never read as YAML.
  */
 export async function readFileLayer(
   path: string,

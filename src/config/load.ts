@@ -8,7 +8,7 @@ import { CONFIG_VARIABLE, type Env, readVariable, refuseMisspeltVariables, varia
 
 type Flags = SettingsInput & { config?: string };
 
-/** A flag beats a variable, which beats the file. */
+/** Collects the layers of settings. A flag overrides a variable, which overrides the file. */
 async function gather({ config, ...flags }: Flags, env: Env, wanted: (key: string) => boolean) {
   const path = config ?? readVariable(env, CONFIG_VARIABLE);
   const file =
@@ -29,7 +29,7 @@ export async function loadSettings(flags: Flags, env: Env = process.env): Promis
   return settings;
 }
 
-/** Only where the store is, so that reading it needs no upstream, nor the secrets that the file refers to. */
+/** Loads only the store's settings, so that reading the store needs no upstream and none of the file's secrets. */
 export async function loadStoreSettings(flags: Flags, env: Env = process.env): Promise<StoreSettings> {
   const { layers } = await gather(flags, env, (key) => key === 'store' || key === 'retention');
   return resolveStore(layers, env);

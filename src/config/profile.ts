@@ -3,7 +3,7 @@ import type { Profile, Settings } from './settings.ts';
 
 /** What a request says about the profile that it should get. */
 interface Hints {
-  /** The profile that the client's key is held to. */
+  /** The profile that the client's key is restricted to. */
   keyProfile?: string;
   /** The `x-callsieve-profile` header. */
   header?: string;
@@ -11,8 +11,8 @@ interface Hints {
 }
 
 /**
- * The key's profile, else the header's, else the first that lists the model, else the top level, which has no name.
- * Undefined if the name is not a profile's.
+ * Picks the key's profile, or else the header's, or else the first that lists the model. Failing those it picks the
+ * top-level settings, which have no name. Returns undefined if the key or header names an unknown profile.
  */
 export function pickProfile(
   settings: Settings,
@@ -25,7 +25,7 @@ export function pickProfile(
   return Object.hasOwn(profiles, name) ? { name, profile: profiles[name] as Profile } : undefined;
 }
 
-/** The top level and then each profile, with its JSON Pointer in the settings. */
+/** Lists the top-level settings and then each profile, with its JSON Pointer in the settings. */
 export const levelsOf = (settings: Settings): { name?: string; pointer: string; profile: Profile }[] => [
   { pointer: '', profile: settings },
   ...Object.entries(settings.profiles).map(([name, profile]) => ({ name, pointer: `/profiles/${name}`, profile })),

@@ -7,7 +7,10 @@ import { resolveStore } from './store.ts';
 import { noUpstream, resolveUpstream } from './upstream.ts';
 import type { Env } from './variables.ts';
 
-/** Reads the URL and the files that `input`, the top level or the profile at `pointer`, names itself. */
+/**
+ * Resolves the upstream URL and reads the files that `input` names. `input` is the top level, or the profile at
+ * `pointer`.
+ */
 async function resolveOwn(input: ProfileInput, pointer: string, layers: Layers): Promise<object> {
   checkNames(input, pointer, layers);
   const upstream = await resolveUpstream((input.upstream ?? {}) as UpstreamInput, `${pointer}/upstream`, layers);
@@ -18,7 +21,10 @@ async function resolveOwn(input: ProfileInput, pointer: string, layers: Layers):
   return { ...input, upstream, pinnedTools };
 }
 
-/** What a profile begins with. A key belongs to its server, so it never follows a profile to another. */
+/**
+ * The settings that a profile inherits. An API key belongs to its server, so a profile with its own URL does not
+ * inherit it.
+ */
 function inherited(top: Settings, { upstream }: ProfileInput): object {
   const shared = Object.entries(top).filter(([key]) => SCHEMA.definitions.profile?.properties?.[key]);
   const hasOwnServer = (upstream as UpstreamInput | undefined)?.url !== undefined;

@@ -12,7 +12,7 @@ export interface UpstreamSettings {
   ca?: string;
 }
 
-/** What may differ from one profile to the next. */
+/** The settings that may differ from one profile to the next. */
 export interface Profile extends RequestSettings {
   upstream: UpstreamSettings;
 }
@@ -21,17 +21,20 @@ export interface Settings extends Profile {
   host: string;
   port: number;
   logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
-  /** Each is complete: the top-level settings with the profile's own laid over them. */
+  /** Each profile is complete: it holds the top-level settings, overridden by its own. */
   profiles: Record<string, Profile & { models: string[] }>;
   clientKeys: { key: string; profile?: string }[];
-  /** The web origins that may use the proxy, and the host names by which one that holds a key may be reached. Globs. */
+  /**
+   * Globs for the web origins that may use the proxy, and for the host names by which a proxy that holds a key may be
+   * reached.
+   */
   allowedOrigins: string[];
   allowedHosts: string[];
   /** The absolute path of a SQLite file, a `postgres://` URL, or false to keep nothing. */
   store: string | false;
   retention: { days: number; megabytes: number };
   adminToken?: string;
-  /** What all requests in flight may hold together. */
+  /** The memory that all requests in flight may hold together. */
   maxInFlightMegabytes: number;
   /** How long open requests get to finish after SIGTERM. */
   drainMs: number;

@@ -4,7 +4,10 @@ import type { Layers } from './layer.ts';
 import type { StoreSettings } from './settings.ts';
 import { type Env, readVariable } from './variables.ts';
 
-/** A container's user may have no account. Docker gives such a one `/`, where the store then reports that it cannot write. */
+/**
+ * `homedir` throws for a container user that has no account. Docker gives such a user `/` as home, so that is used, and
+ * the store then reports that it cannot write there.
+ */
 function home(): string {
   try {
     return homedir();
@@ -24,7 +27,7 @@ export function stateFolder(env: Env): string {
 function locate(store: string | boolean, layers: Layers, env: Env): string | false {
   if (typeof store === 'boolean') return store && join(stateFolder(env), 'callsieve', 'events.db');
   if (/^postgres(ql)?:\/\//.test(store)) return store.replace(/^postgresql/, 'postgres');
-  // Taken for paths, these would quietly keep events in a file of that name.
+  // If these values were taken as paths, events would silently be kept in a file of that name.
   if (/^([a-z][\w+]+:|:memory:$|(false|no|none|off)$)/i.test(store))
     throw layers.error('/store', 'must be the path of a SQLite file, a postgres:// URL, or false');
   return layers.path('/store', store);

@@ -33,7 +33,10 @@ function readUrl(text: string, refuse: (problem: string) => Error): Pick<Upstrea
   return { url: url.origin + path, query: url.search.slice(1) || undefined };
 }
 
-/** TLS skips what is not a certificate, so the wrong file would only show as every request failing. */
+/**
+ * Node's TLS ignores text that is not a certificate. Without this check, a wrong file would only show as every request
+ * failing.
+ */
 async function readAuthorities(path: string, refuse: (problem: string) => Error): Promise<string> {
   const { failedTo } = await import('../util/files/read.ts');
   const pem = await readFile(path, 'utf8').catch(failedTo('read', path));

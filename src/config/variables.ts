@@ -1,6 +1,6 @@
-import { distance } from 'fastest-levenshtein';
 import { InputError } from '../util/input-error.ts';
 import type { Fields } from '../util/json/value.ts';
+import { didYouMean, foldName } from '../util/text/similarity.ts';
 import { fromText } from './from-text.ts';
 import type { Layer } from './layer.ts';
 import { dashed, SCHEMA, settingsIn } from './schema.ts';
@@ -30,14 +30,24 @@ export const variableLayers = (env: Env): Layer[] =>
   });
 
 /**
- * Refuses a name within two letters of a setting's, unless it is in `used`. Others are left alone, as they may be
- * a script's or a Service's own. So are those near a short name: MODEL is no misspelling of MODE.
+ * The setting's variable that is within two letters of `name`. Short names are not compared, because MODEL is no
+ * misspelling of MODE.
+ */
+function misspellingOf(name: string, known: string[]): string | undefined {
+  const candidates = known.filter(({ length }) => length > PREFIX.length + 5 && Math.abs(length - name.length) <= 2);
+  // The limit is a share of the name's length, and lies between two edits and three.
+  return name === name.toUpperCase() ? didYouMean(name, candidates, 2.5 / foldName(name).length) : undefined;
+}
+
+/**
+ * Refuses a variable that looks like a misspelt setting, unless the settings file uses it (`used`). Other unknown
+ * variables are left alone, because they may belong to a script or a Kubernetes Service.
  */
 export function refuseMisspeltVariables(env: Env, used: ReadonlySet<string> | undefined): void {
   const known = [CONFIG_VARIABLE, ...settingsIn(SCHEMA).map(({ keys }) => variableName(keys))];
   for (const name of Object.keys(env)) {
     if (!name.startsWith(PREFIX) || known.includes(name) || used?.has(name) || !readVariable(env, name)) continue;
-    const meant = known.find((right) => right.length > PREFIX.length + 5 && distance(name, right) <= 2);
+    const meant = misspellingOf(name, known);
     if (meant) throw new InputError(`the variable ${name} is not a setting; did you mean ${meant}?`);
   }
 }

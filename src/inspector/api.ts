@@ -11,14 +11,16 @@ export interface InspectorOptions {
   token: string;
 }
 
-/** `failure`: why new events are not being stored. */
+/** `failure` says why new events are not being stored. */
 export type OverviewReply = Overview & { failure?: string };
 
 type Query = FilterText & { before?: string; after?: string; limit?: string };
 
 const PAGE = { usual: 50, most: 500 };
 
-/** Digests have one length, so comparing them tells nothing of the token's. */
+/**
+ * Tokens are compared by their digests, which all have one length, so that timing does not reveal the token's length.
+ */
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 function readQuery(query: unknown): Query {

@@ -1,39 +1,42 @@
 // Lays out a call's arguments, or a piece of a schema, as lines with the places of interest marked.
 // It works on the text that the model wrote, so repeated keys and big integers show as they came.
+
 import { Json, type Member } from '../util/json/json.ts';
 import { JsonError } from '../util/json/json-error.ts';
 import { pointerKeys } from '../util/json/pointer.ts';
+import { clip } from '../util/text/clip.ts';
 
 export interface Mark {
   path: string;
-  /** `bad` is a fault, `mended` was one in the attempt before, and `rule` is what the schema asks. */
-  tone: 'bad' | 'mended' | 'rule';
+  /** `bad` marks a fault, `fixed` a value that had one before a retry or repair, and `rule` what the schema asks. */
+  tone: 'bad' | 'fixed' | 'rule';
   note: string;
 }
 
-/** Its text is `before`, `value` and `after`. A mark is on `value`. */
-export interface Line {
+/** The line's text is `before`, `value` and `after`, joined. `tone` and `note` apply to `value`. */
+export interface ListingLine {
   before: string;
   value: string;
   after: string;
   tone?: Mark['tone'];
   note?: string;
-  /** `value` is our own word for something that is not there. */
+  /** Set if `value` is a placeholder, such as "(missing)", and not text that the model wrote. */
   absent?: true;
 }
 
-/** `keys` is what is left of the mark's path. */
+/** `keys` is the part of the mark's path that lies below the value being laid out. */
 type Target = Mark & { keys: string[] };
 
-/** Past these, what holds no mark is left out. */
+/** Beyond these limits, values that hold no mark are left out. */
 const SHOWN = { members: 30, characters: 600, inline: 44, depth: 12, lines: 300 };
 
-const plain = (value: string, before = '', after = ''): Line => ({ before, value, after });
+const plain = (value: string, before = '', after = ''): ListingLine => ({ before, value, after });
 
+/** Cuts the middle out of a long text, because a mistake is often at its end. */
 const shorten = (text: string, length = SHOWN.characters): string =>
-  text.length > length ? `${text.slice(0, length / 2)}…${text.slice(1 - length / 2)}` : text;
+  text.length > length ? clip(text, length / 2 + 1) + text.slice(1 - length / 2).replace(/^[\udc00-\udfff]/, '') : text;
 
-const markOf = (marks: Mark[]): Pick<Line, 'tone' | 'note'> =>
+const markOf = (marks: Mark[]): Pick<ListingLine, 'tone' | 'note'> =>
   marks[0] ? { tone: marks[0].tone, note: [...new Set(marks.map(({ note }) => note))].join(', ') } : {};
 
 /** A value's text on one line, with a space after each comma and colon. */
@@ -44,7 +47,7 @@ const keyOf = (parent: Json, key: string): string =>
   parent.kind === 'object' ? `${shorten(JSON.stringify(key), 100)}: ` : '';
 
 class Layout {
-  readonly lines: Line[] = [];
+  readonly lines: ListingLine[] = [];
   readonly #depth: number;
 
   constructor(depth: number) {
@@ -100,8 +103,8 @@ class Layout {
   }
 }
 
-/** What holds no mark is folded from `depth` on. */
-export function listJson(json: Json, marks: Mark[], depth = SHOWN.depth): Line[] {
+/** Lays out a JSON value. From `depth` on, objects and arrays that hold no mark are collapsed. */
+export function listJson(json: Json, marks: Mark[], depth = SHOWN.depth): ListingLine[] {
   const layout = new Layout(depth);
   layout.value(
     json,
@@ -111,18 +114,18 @@ export function listJson(json: Json, marks: Mark[], depth = SHOWN.depth): Line[]
   return layout.lines;
 }
 
-export const listText = (text: string): Line[] =>
+export const listText = (text: string): ListingLine[] =>
   shorten(text, 4 * SHOWN.characters)
     .split('\n')
     .map((line) => plain(line));
 
-/** Text that is not JSON, marked where it stops being so. */
-function listBroken(text: string, { offset, message }: JsonError): Line[] {
+/** Lays out malformed JSON, with a mark at the syntax error. */
+function listBroken(text: string, { offset, message }: JsonError): ListingLine[] {
   const at = Buffer.from(text).toString('utf8', 0, offset).length;
   const [culprit = ''] = /^(?:\w{1,40}|.)/su.exec(text.slice(at, at + 40)) ?? [];
   const head = (at > SHOWN.characters ? `…${text.slice(at - SHOWN.characters, at)}` : text.slice(0, at)).split('\n');
   const [after, ...tail] = shorten(text.slice(at + culprit.length)).split('\n');
-  const marked: Line = { ...plain(culprit || '(ends here)', head.pop(), after), tone: 'bad', note: message };
+  const marked: ListingLine = { ...plain(culprit || '(ends here)', head.pop(), after), tone: 'bad', note: message };
   return [
     ...head.map((line) => plain(line)),
     culprit ? marked : { ...marked, absent: true },
@@ -130,8 +133,8 @@ function listBroken(text: string, { offset, message }: JsonError): Line[] {
   ];
 }
 
-/** `isBroken`: the arguments were refused for their syntax. Otherwise text that is not JSON is shown as it is. */
-export function listArguments(text: string, marks: Mark[], isBroken: boolean): Line[] {
+/** `isBroken` says that the arguments were refused for their syntax. Without it, text that is not JSON gets no mark. */
+export function listArguments(text: string, marks: Mark[], isBroken: boolean): ListingLine[] {
   try {
     return listJson(Json.read(text.trim() === '' ? '{}' : text), marks);
   } catch (error) {

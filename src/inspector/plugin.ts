@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
 import { api, type InspectorOptions } from './api.ts';
 
-/** The built page, also where this module runs from source. */
+/** The page has to be built, so this names `dist/` even when this module runs from source. */
 const PAGE = new URL('../../dist/inspector/page/', import.meta.url);
 
 const FILES = {
@@ -21,7 +21,10 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-/** The page, which holds no data, and the API behind the token. All its links are relative, so any prefix works. */
+/**
+ * Serves the page, which holds no data, and the API, which needs the token. All links are relative, so any prefix
+ * works.
+ */
 export async function inspector(app: FastifyInstance, { store, token }: InspectorOptions): Promise<void> {
   app.addHook('onRequest', async (_request, reply) => void reply.headers(HEADERS));
 

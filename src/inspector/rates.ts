@@ -6,23 +6,26 @@ import { formatCount } from '../util/text/plural.ts';
 
 export const ratesOf = ({ replies, answers, faulty, repaired, retried, exhausted, refused }: Counts) => ({
   faultRate: share(faulty, replies),
-  /** Faults that were only observed, or whose request failed for another cause, had no chance to recover. */
+  /**
+   * Faults that were only observed, or whose request failed for another cause, had no chance to recover and are left
+   * out.
+   */
   recoveryRate: share(repaired + retried, repaired + retried + exhausted + refused),
   retryRate: share(retried, retried + exhausted),
   noCallRate: share(answers, replies),
 });
 
-/** What helps against these faults, in a few short clauses. */
+/** Describes in a few short clauses how retries and repair did against these faults. */
 export function describeRemedies(counts: Counts): string[] {
   const { faulty, repaired, refused, repairable, retried, exhausted } = counts;
   const { retryRate } = ratesOf(counts);
   const untried = faulty - repaired - retried - exhausted - refused;
   return [
     retryRate && `a retry fixes ${percent(retryRate.rate)} (${formatCount(retried)} of ${formatCount(retryRate.of)})`,
-    repaired > 0 && `repair mended ${formatCount(repaired)}`,
+    repaired > 0 && `repair fixed ${formatCount(repaired)}`,
     refused > 0 && `${formatCount(refused)} rejected with no retry`,
     untried > 0 && `${formatCount(untried)} let through or cut short`,
-    repairable > 0 && `--repair would mend ${formatCount(repairable)}`,
+    repairable > 0 && `--repair would fix ${formatCount(repairable)}`,
   ].filter((clause) => typeof clause === 'string');
 }
 

@@ -4,20 +4,20 @@ import type { Attempt } from '../core/events.ts';
 import { endOf, type StoredAttempt, type StoredCall, type StoredRequest } from '../store/record.ts';
 import { stringifyExact } from '../util/json/exact.ts';
 import { Json } from '../util/json/json.ts';
-import { type Line, listArguments, listJson, listText, type Mark } from './listing.ts';
+import { type ListingLine, listArguments, listJson, listText, type Mark } from './listing.ts';
 
-type Found = Attempt['faults'][number];
+type RecordedFault = Attempt['faults'][number];
 
-export interface FaultView extends Pick<Found, 'code' | 'tool' | 'path' | 'message'> {
+export interface FaultView extends Pick<RecordedFault, 'code' | 'tool' | 'path' | 'message'> {
   /** The `ignore` setting let it through. */
   ignored: boolean;
   /** The piece of the schema that refused the value. */
-  schema?: { path: string; lines: Line[] };
+  schema?: { path: string; lines: ListingLine[] };
 }
 
 export interface CallView extends Omit<StoredCall, 'schema'> {
   /** Absent where the arguments were not kept. */
-  lines?: Line[];
+  lines?: ListingLine[];
   faults: FaultView[];
 }
 
@@ -26,10 +26,10 @@ export interface AttemptView extends Pick<Attempt, 'attempt' | 'ms' | 'usage' | 
   /** The client got these calls as they are. */
   delivered: boolean;
   calls: CallView[];
-  /** Those that are about no one call. */
+  /** The faults that belong to the reply as a whole, and not to one call. */
   faults: FaultView[];
   /** The markup of a leaked call. */
-  text?: Line[];
+  text?: ListingLine[];
   repair?: { applied: boolean; steps: string[]; calls: CallView[] };
   feedback: string[];
 }
@@ -49,24 +49,28 @@ function schemaPiece(schema: unknown, pointer: string | undefined): FaultView['s
   return holder && { path, lines: listJson(holder, [{ path: pointer.slice(cut), tone: 'rule', note: '' }], 2) };
 }
 
-function viewFault({ code, tool, path, message, schemaPath }: Found, ignored: boolean, call?: StoredCall): FaultView {
+function viewFault(
+  { code, tool, path, message, schemaPath }: RecordedFault,
+  ignored: boolean,
+  call?: StoredCall,
+): FaultView {
   return { code, tool, path, message, ignored, schema: schemaPiece(call?.schema, schemaPath) };
 }
 
 /** Whether one pointer is the other, or lies inside it. */
 const overlaps = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`) || `${b}/`.startsWith(`${a}/`);
 
-/** `earlier` are the faults that this call may have mended. */
-function viewCall({ schema: _, ...call }: StoredCall, faults: FaultView[], earlier: Found[]): CallView {
+/** `earlier` holds the faults that this call had before a retry or repair. Those that are gone are marked as fixed. */
+function viewCall({ schema: _, ...call }: StoredCall, faults: FaultView[], earlier: RecordedFault[]): CallView {
   if (call.arguments === undefined) return { ...call, faults };
   const isBroken = !call.clipped && faults.some(({ code }) => /^(malformed_arguments|truncated_call)$/.test(code));
   const bad = faults.flatMap(({ path, code }): Mark[] => (path ? [{ path, tone: 'bad', note: code }] : []));
-  const mended = earlier.flatMap(({ tool, path }): Mark[] =>
+  const fixed = earlier.flatMap(({ tool, path }): Mark[] =>
     path && tool === call.name && !faults.some((fault) => overlaps(fault.path ?? '', path))
-      ? [{ path, tone: 'mended', note: 'fixed' }]
+      ? [{ path, tone: 'fixed', note: 'fixed' }]
       : [],
   );
-  return { ...call, faults, lines: listArguments(call.arguments, [...bad, ...mended], isBroken) };
+  return { ...call, faults, lines: listArguments(call.arguments, [...bad, ...fixed], isBroken) };
 }
 
 function viewAttempt(stored: StoredAttempt, previous: StoredAttempt | undefined, isDelivered: boolean): AttemptView {
@@ -75,7 +79,7 @@ function viewAttempt(stored: StoredAttempt, previous: StoredAttempt | undefined,
     [...faults, ...ignored]
       .filter((fault) => calls[fault.call ?? -1] === call)
       .map((fault) => viewFault(fault, ignored.includes(fault), call));
-  const earlierAt = (index: number, found: Found[] = []) => found.filter(({ call }) => call === index);
+  const earlierAt = (index: number, found: RecordedFault[] = []) => found.filter(({ call }) => call === index);
   return {
     attempt,
     ms,

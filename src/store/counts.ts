@@ -1,9 +1,9 @@
 import type { RequestDone } from '../core/events.ts';
 
-/** What is counted of every request. */
-export const TRAFFIC = [
+/** These measures are counted for every request. */
+export const TRAFFIC_MEASURES = [
   'requests',
-  /** First attempts that got a verdict: the sample behind every rate. */
+  /** First attempts that got a verdict. Every rate is a share of these. */
   'replies',
   /** Valid first attempts that were a plain answer. */
   'answers',
@@ -11,16 +11,16 @@ export const TRAFFIC = [
   'ms',
 ] as const;
 
-/** What is counted of a request whose first attempt had a fault. */
-const TROUBLE = [
+/** These measures are counted only for a request whose first attempt had a fault. */
+const FAULT_MEASURES = [
   'faulty',
-  /** Mended with no retry. */
+  /** Repair made the reply valid, with no retry. */
   'repaired',
-  /** Valid after retrying. */
+  /** A retry made the reply valid. */
   'retried',
-  /** Still invalid after retrying. */
+  /** The reply was still invalid after retrying. */
   'exhausted',
-  /** Rejected with no retry. */
+  /** The request was rejected with no retry. */
   'refused',
   /** Repair was off, and would have worked. */
   'repairable',
@@ -28,17 +28,19 @@ const TROUBLE = [
   'retryMs',
 ] as const;
 
-export const MEASURES = [...TRAFFIC, ...TROUBLE] as const;
+export const MEASURES = [...TRAFFIC_MEASURES, ...FAULT_MEASURES] as const;
 
 export type Counts = Record<(typeof MEASURES)[number], number>;
 
-export const NO_TROUBLE = Object.fromEntries(TROUBLE.map((measure) => [measure, 0]));
+export const NO_FAULTS = Object.fromEntries(FAULT_MEASURES.map((measure) => [measure, 0]));
 
 const NOTHING = Object.fromEntries(MEASURES.map((measure) => [measure, 0])) as Counts;
 
 export const noCounts = (): Counts => ({ ...NOTHING });
 
-/** Spelt out because it runs for every request, where a loop over the names costs ten times as much. */
+/**
+ * The fields are written out because this runs for every request, and a loop over their names costs ten times as much.
+ */
 export function addCounts(sum: Counts, more: Counts): Counts {
   sum.requests += more.requests;
   sum.replies += more.replies;
@@ -56,7 +58,7 @@ export function addCounts(sum: Counts, more: Counts): Counts {
   return sum;
 }
 
-/** Token counts are the upstream's word, and one that does not fit its column would fail a whole batch. */
+/** Token counts come from the upstream unchecked, and one that does not fit its column would fail a whole batch. */
 const whole = (amount = 0): number => (amount > 0 && amount < 2 ** 31 ? Math.round(amount) : 0);
 
 export function countRequest({ attempts, outcome, ms }: RequestDone): Counts {

@@ -8,23 +8,26 @@ export interface Queries {
 }
 
 export interface Transaction extends Queries {
-  /** The words that a table's definition needs in this database. */
+  /** The SQL for the parts of a table's definition that differ between the databases. */
   readonly dialect: { bytewiseText: string; rowKey: string; clustered: string };
   run(statement: Sql): Promise<void>;
   /** The rows all have the same keys, which name the columns. */
   insert(table: string, rows: Row[], onConflict?: string): Promise<void>;
-  /** The bytes that retention holds to its limit. */
+  /** The size in bytes that is compared with `retention.megabytes`. */
   size(): Promise<number>;
 }
 
-/** All that differs between SQLite and PostgreSQL. Nothing is opened before its first use, or stays broken. */
+/**
+ * Hides the differences between SQLite and PostgreSQL. A connection is opened on first use, and opened again after a
+ * failure.
+ */
 export interface Database extends Queries {
   /** Runs `work` in a transaction, while every other writer of the store waits. */
   write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 
-/** About what one row of counts holds. */
+/** The approximate size of one row of counts. */
 export const BYTES_PER_COUNT = 150;
 
 export const quoted = (columns: readonly string[]): string => columns.map((column) => `"${column}"`).join(', ');
@@ -46,8 +49,11 @@ export async function openDatabase(location: string, access: 'read' | 'write'): 
     : (await import('./sqlite.ts')).openSqlite(location, access);
 }
 
-/** A connection that was refused at several addresses has no message of its own. */
-export function explain(error: unknown): string {
-  if (error instanceof AggregateError) return explain(error.errors[0]);
+/**
+ * The message of an error. A connection that was refused at several addresses has none of its own, so the first
+ * refusal's is used.
+ */
+export function errorMessage(error: unknown): string {
+  if (error instanceof AggregateError) return errorMessage(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,7 +3,7 @@ import type { Outcome } from '../core/events.ts';
 import type { FaultCode } from '../core/fault.ts';
 import { storedName, storedPath } from './names.ts';
 
-/** What counts can be narrowed by. Times are milliseconds since the epoch; `until` is not included. */
+/** The filters that apply to counts. Times are milliseconds since the epoch, and `until` is exclusive. */
 export interface Scope {
   model?: string;
   label?: string;
@@ -13,13 +13,13 @@ export interface Scope {
   until?: number;
 }
 
-/** What a list of requests can be narrowed by. */
+/** The filters that apply to a list of requests. */
 export interface Filter extends Scope {
   path?: string;
   outcome?: Outcome;
 }
 
-/** The filter's names as they are stored, by column. */
+/** The filter's values in their stored form, keyed by column. */
 export const storedNames = ({ model, label, tool, fault, path, outcome }: Filter) => ({
   outcome,
   code: fault,
@@ -29,7 +29,9 @@ export const storedNames = ({ model, label, tool, fault, path, outcome }: Filter
   path: path && storedPath(path),
 });
 
-/** A condition: all of `conditions` hold, and each column that has a value equals it. */
+/**
+ * Builds an SQL condition that requires all of `conditions`, and that each column equals its value where one is given.
+ */
 export function matching(columns: Record<string, string | undefined>, ...conditions: Sql[]): Sql {
   const equalities = Object.entries(columns).flatMap(([column, value]) =>
     value ? sql`${raw(column)} = ${value}` : [],

@@ -1,7 +1,7 @@
 import sql, { raw } from 'sql-template-tag';
 import type { Queries, Transaction } from './database.ts';
 
-/** Each entry takes a store one version further. One that has been released is never changed. */
+/** Each migration upgrades a store by one version. A migration that has been released must never change. */
 const MIGRATIONS: ((dialect: Transaction['dialect']) => string[])[] = [
   ({ bytewiseText: text, rowKey, clustered }) => [
     'create table callsieve_store (version integer not null, position bigint not null)',
@@ -29,20 +29,20 @@ const MIGRATIONS: ((dialect: Transaction['dialect']) => string[])[] = [
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 
-export interface State {
-  /** 0 where there is no store yet. */
+export interface StoreState {
+  /** The version is 0 if the store has not been created yet. */
   version: number;
   /**
-   * The characters of all the requests ever written. A request's position is this sum with itself included,
-   * so positions grow in the order of commits, and the distance between two is a size.
+   * The total length, in characters, of all requests ever written. A request's position is this total just after it was
+   * added. Positions therefore grow in the order of commits, and the difference between two is a size.
    */
   position: number;
 }
 
-export async function readState(queries: Queries): Promise<State> {
+export async function readState(queries: Queries): Promise<StoreState> {
   const exists = (await queries.tables()).includes('callsieve_store');
   const [state = { version: 0, position: 0 }] = exists
-    ? await queries.all<State>(sql`select * from callsieve_store`)
+    ? await queries.all<StoreState>(sql`select * from callsieve_store`)
     : [];
   if (state.version <= FORMAT_VERSION) return state;
   throw new Error(
@@ -51,7 +51,7 @@ export async function readState(queries: Queries): Promise<State> {
 }
 
 /** Runs before every write, because a newer replica may migrate a shared store at any time. */
-export async function migrate(transaction: Transaction): Promise<State> {
+export async function migrate(transaction: Transaction): Promise<StoreState> {
   const { version, position } = await readState(transaction);
   if (version < FORMAT_VERSION) {
     for (const statement of MIGRATIONS.slice(version).flatMap((migration) => migration(transaction.dialect)))

@@ -1,48 +1,48 @@
 import sql, { raw } from 'sql-template-tag';
 import { describeFault, type FaultCode } from '../core/fault.ts';
-import { addCounts, type Counts, MEASURES, noCounts, TRAFFIC } from './counts.ts';
+import { addCounts, type Counts, MEASURES, noCounts, TRAFFIC_MEASURES } from './counts.ts';
 import type { Queries } from './database.ts';
 import { matching, type Scope, storedNames } from './filter.ts';
 import { readState } from './format.ts';
 import { UNDECLARED } from './names.ts';
 import { choosePeriod, type Period } from './period.ts';
-import type { Summary } from './record.ts';
-import { askedFirst } from './requests.ts';
-import type { Level } from './tally.ts';
+import type { RequestSummary } from './record.ts';
+import type { CountLevel } from './request-counter.ts';
+import { matchingFaultsFirst } from './requests.ts';
 import { EVERY_LABEL } from './write.ts';
 
-export type Named = Counts & { name: string };
+export type NamedCounts = Counts & { name: string };
 
-/** One way in which one model gets one tool wrong. Its sample is the model's replies that called the tool. */
-export interface Problem extends Counts {
+/** One way in which one model gets one tool wrong. Its rate is a share of that model's replies that called the tool. */
+export interface FaultPattern extends Counts {
   model: string;
-  /** Empty, like `path`, where the fault has none. */
+  /** This is empty if the fault has no tool, as `path` is if it has no path. */
   tool: string;
   code: FaultCode;
   path: string;
-  /** The latest case, while it is still stored. */
+  /** The latest request with this fault, if it is still stored. */
   example?: { requestId: string; message: string };
 }
 
-/** In each list the most faulty come first. */
+/** Each list is sorted with the most faults first. */
 export interface Overview extends Period {
   total: Counts;
-  /** Oldest first, and only the buckets that had requests. */
+  /** The buckets that had requests, oldest first. */
   series: (Counts & { bucket: number })[];
-  problems: Problem[];
-  models: Named[];
-  labels: Named[];
-  tools: Named[];
-  faults: Named[];
+  problems: FaultPattern[];
+  models: NamedCounts[];
+  labels: NamedCounts[];
+  tools: NamedCounts[];
+  faults: NamedCounts[];
 }
 
-type Group = Counts & Omit<Problem, 'example'> & { bucket: number; label: string; latest: number };
+type Group = Counts & Omit<FaultPattern, 'example'> & { bucket: number; label: string; latest: number };
 type Column = 'bucket' | 'model' | 'label' | 'tool' | 'code' | 'path';
 
 const PROBLEMS = 30;
 const SUMS = raw(MEASURES.map((measure) => `sum("${measure}") as "${measure}"`).join(', '));
 
-function levelOf(uses: (column: Column) => boolean): Level {
+function levelOf(uses: (column: Column) => boolean): CountLevel {
   if (uses('path')) return 'argument';
   if (uses('code')) return uses('tool') ? 'tool_code' : 'code';
   return uses('tool') ? 'tool' : 'request';
@@ -64,21 +64,24 @@ function sumBy(queries: Queries, period: Period, scope: Scope, columns: Column[]
 
 const countsOf = (group: Counts): Counts => addCounts(noCounts(), group);
 
-/** A fault's own rows count only the requests that had it, so its sample comes from elsewhere. */
-const within = (sample: Counts | undefined, trouble: Counts | undefined): Counts => ({
-  ...countsOf(trouble ?? noCounts()),
-  ...(sample && Object.fromEntries(TRAFFIC.map((measure) => [measure, sample[measure]]))),
+/**
+ * A fault's own rows count only the requests that had it. To give a rate, they are combined with the traffic counts of
+ * a wider sample.
+ */
+const withTraffic = (sample: Counts | undefined, faults: Counts | undefined): Counts => ({
+  ...countsOf(faults ?? noCounts()),
+  ...(sample && Object.fromEntries(TRAFFIC_MEASURES.map((measure) => [measure, sample[measure]]))),
 });
 
-async function exampleOf(queries: Queries, { latest, tool, code, path }: Group): Promise<Problem['example']> {
+async function exampleOf(queries: Queries, { latest, tool, code, path }: Group): Promise<FaultPattern['example']> {
   const [row] = await queries.all<{ summary: string }>(
     sql`select summary from callsieve_requests where position = ${latest}`,
   );
   if (!row) return undefined;
-  const { requestId, faults }: Summary = JSON.parse(row.summary);
-  const [fault] = askedFirst(faults, { tool, fault: code, path });
+  const { requestId, faults }: RequestSummary = JSON.parse(row.summary);
+  const [fault] = matchingFaultsFirst(faults, { tool, fault: code, path });
   if (!fault) return undefined;
-  // The problem itself has no name for an invented tool.
+  // Invented tools are all grouped as `(undeclared)`, so the example's message has to give the name.
   const lacksName = fault.undeclared && !fault.message.includes(fault.tool ?? '');
   return { requestId, message: lacksName ? describeFault(fault) : fault.message };
 }
@@ -86,41 +89,41 @@ async function exampleOf(queries: Queries, { latest, tool, code, path }: Group):
 export async function readOverview(queries: Queries, scope: Scope, now = Date.now()): Promise<Overview> {
   await readState(queries);
   const period = await choosePeriod(queries, scope, now);
-  const trouble = (columns: Column[], limit?: number) => sumBy(queries, period, scope, columns, limit);
+  const faultSums = (columns: Column[], limit?: number) => sumBy(queries, period, scope, columns, limit);
   const samples = (columns: Column[]) => sumBy(queries, period, { ...scope, fault: undefined }, columns);
 
   async function breakDown(column: Column): Promise<[key: string | number, counts: Counts][]> {
     const all = await samples([column]);
-    const troubles = new Map((scope.fault ? await trouble([column]) : all).map((group) => [group[column], group]));
-    return all.map((sample) => [sample[column], within(sample, troubles.get(sample[column]))]);
+    const faultsByKey = new Map((scope.fault ? await faultSums([column]) : all).map((group) => [group[column], group]));
+    return all.map((sample) => [sample[column], withTraffic(sample, faultsByKey.get(sample[column]))]);
   }
-  const named = async (column: Column): Promise<Named[]> =>
+  const named = async (column: Column): Promise<NamedCounts[]> =>
     (await breakDown(column))
       .map(([name, counts]) => ({ name: String(name), ...counts }))
       .sort((a, b) => b.faulty - a.faulty);
 
   const [worst, calls, tools, models, labels, codes, buckets] = await Promise.all([
-    trouble(['model', 'tool', 'code', 'path'], PROBLEMS),
+    faultSums(['model', 'tool', 'code', 'path'], PROBLEMS),
     samples(['model', 'tool']),
     named('tool'),
     named('model'),
     named('label'),
-    trouble(['code']),
+    faultSums(['code']),
     breakDown('bucket'),
   ]);
   const series = buckets.map(([bucket, counts]) => ({ bucket: Number(bucket), ...counts }));
   series.sort((a, b) => a.bucket - b.bucket);
   const total = series.reduce(addCounts, noCounts());
-  const faults = codes.map((group) => ({ name: group.code, ...within(total, group) }));
+  const faults = codes.map((group) => ({ name: group.code, ...withTraffic(total, group) }));
 
-  async function toProblem(group: Group): Promise<Problem> {
+  async function toPattern(group: Group): Promise<FaultPattern> {
     const { model, tool, code, path } = group;
     const sample =
       tool === '' || tool === UNDECLARED
         ? models.find(({ name }) => name === model)
         : calls.find((called) => called.model === model && called.tool === tool);
-    return { model, tool, code, path, ...within(sample, group), example: await exampleOf(queries, group) };
+    return { model, tool, code, path, ...withTraffic(sample, group), example: await exampleOf(queries, group) };
   }
-  const problems = await Promise.all(worst.map(toProblem));
+  const problems = await Promise.all(worst.map(toPattern));
   return { ...period, total, series, problems, models, labels, tools, faults };
 }

@@ -1,17 +1,20 @@
 import sql from 'sql-template-tag';
+import { BUCKETS_KEPT, bucketOf, DAY, SPANS } from './buckets.ts';
 import type { Queries } from './database.ts';
 import type { Scope } from './filter.ts';
-import { BUCKETS_KEPT, bucketOf, DAY, SPANS } from './spans.ts';
 import { EVERY_LABEL } from './write.ts';
 
-/** Whole buckets of one span. */
+/** A period that consists of whole buckets, each `span` milliseconds long. */
 export interface Period {
   span: number;
   since: number;
   until: number;
 }
 
-/** The scope's times, widened to the finest buckets that are few enough and of which none is missing. */
+/**
+ * Widens the scope's times to whole buckets. It picks the shortest span that needs at most `BUCKETS_KEPT` buckets and
+ * has lost none of them to retention.
+ */
 export async function choosePeriod(queries: Queries, scope: Scope, now: number): Promise<Period> {
   const end = Math.min(scope.until ?? now + 1, now + 1);
   const countedSince = (span: number, start: number) => sql`
@@ -22,7 +25,7 @@ export async function choosePeriod(queries: Queries, scope: Scope, now: number):
   let since = scope.since;
   for (const finer of SPANS.slice(0, -1).reverse()) {
     const start = bucketOf(scope.since ?? 0, span);
-    // One statement, so that no batch is written between the two sums.
+    // Both sums are read in one statement, so that no batch can be written between them.
     const sums = await queries.all<{ span: number; first: number; requests: number }>(
       sql`${countedSince(span, start)} union all ${countedSince(finer, start)}`,
     );

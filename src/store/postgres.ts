@@ -7,7 +7,7 @@ const WRITE_LOCK = 0x63616c6c;
 /** A statement takes at most 65,535 values. */
 const ROWS_AT_ONCE = 1000;
 
-/** Sums and big integers would come as text. All of ours fit a number. */
+/** pg would return sums and big integers as strings. All of the store's fit in a JavaScript number. */
 const types = new pg.TypeOverrides();
 for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
 
@@ -33,7 +33,7 @@ function transactionOn(client: pg.PoolClient): Transaction {
         await all(sql`insert into ${into} values ${values} ${raw(onConflict)}`);
       }
     },
-    /** Its files do not shrink when rows are deleted, so this measures what the rows hold. */
+    /** PostgreSQL's files do not shrink when rows are deleted, so this measures what the rows hold. */
     async size() {
       const [held] = await all<{ bytes: number }>(sql`
         select (select position from callsieve_store) - coalesce(
@@ -45,8 +45,8 @@ function transactionOn(client: pg.PoolClient): Transaction {
   };
 }
 
-/** In another encoding, the first foreign character would fail its batch for ever. */
-async function needUnicode(client: pg.PoolClient): Promise<void> {
+/** In any other encoding, a batch with a character that it lacks would fail on every try. */
+async function requireUnicode(client: pg.PoolClient): Promise<void> {
   const [{ server_encoding: encoding }] = (await client.query('show server_encoding')).rows;
   if (encoding === 'UTF8' || encoding === 'SQL_ASCII') return;
   throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
@@ -75,13 +75,13 @@ export function openPostgres(url: string): Database {
           begin isolation level read committed;
           set local idle_in_transaction_session_timeout = '15s';
           select pg_advisory_xact_lock(${WRITE_LOCK})`);
-        await needUnicode(client);
+        await requireUnicode(client);
         const result = await work(transactionOn(client));
         await client.query('commit');
         client.release();
         return result;
       } catch (error) {
-        // Ending the connection rolls back, also where the server no longer answers.
+        // Closing the connection rolls the transaction back, and works even if the server no longer answers.
         client.release(true);
         throw error;
       }

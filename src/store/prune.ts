@@ -1,8 +1,8 @@
 import sql, { type Sql } from 'sql-template-tag';
 import type { Settings } from '../config/settings.ts';
+import { bucketOf, DAY, oldestBucketKept, SPANS } from './buckets.ts';
 import { BYTES_PER_COUNT, type Database, type Transaction } from './database.ts';
 import { migrate } from './format.ts';
-import { bucketOf, DAY, horizon, SPANS } from './spans.ts';
 
 export type Retention = Settings['retention'];
 
@@ -10,7 +10,7 @@ const MEGABYTE = 2 ** 20;
 
 /** Each step is short, because every other writer waits for it. */
 const STEP = { requests: 2000, characters: 4 * MEGABYTE };
-/** Counts outlive the requests that they count, but may not crowd them out. */
+/** Counts are kept longer than the requests that they count, but may take only this share of the size limit. */
 const COUNTS_SHARE = 0.5;
 
 async function oldestPosition(transaction: Transaction): Promise<number | undefined> {
@@ -35,7 +35,7 @@ async function dropExpired(transaction: Transaction, cutoff: number): Promise<bo
   return true;
 }
 
-/** Drops the oldest counts of the finest span, for which queries then use a coarser one. */
+/** Deletes the oldest counts of the shortest span. Queries for that time then use a longer span. */
 async function thinCounts(transaction: Transaction, limit: number): Promise<boolean> {
   const spans = await transaction.all<{ span: number; size: number; oldest: number; newest: number }>(sql`
     select span, count(*) * ${BYTES_PER_COUNT} as size, min(bucket) as oldest, max(bucket) as newest
@@ -59,14 +59,14 @@ async function dropExcess(transaction: Transaction, limit: number): Promise<bool
   return true;
 }
 
-/** Takes one step towards the limits, oldest first. False once the store is within them. */
+/** Deletes a small part of what exceeds the limits, oldest first. Returns false once the store is within them. */
 export function prune(database: Database, { days, megabytes }: Retention, now = Date.now()): Promise<boolean> {
   return database.write(async (transaction) => {
     await migrate(transaction);
     const cutoff = Math.max(0, Math.round(now - days * DAY));
     if (await dropExpired(transaction, cutoff)) return true;
     for (const span of SPANS) {
-      const first = Math.max(horizon(span, now), bucketOf(cutoff, DAY));
+      const first = Math.max(oldestBucketKept(span, now), bucketOf(cutoff, DAY));
       await transaction.run(sql`delete from callsieve_counts where span = ${span} and bucket < ${first}`);
     }
     await transaction.run(sql`delete from callsieve_writers where at < ${now - 30 * DAY}`);

@@ -3,24 +3,24 @@ import type { Fault } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
 import { NONE, storedName, storedPath, UNDECLARED } from './names.ts';
 
-/** `undeclared`: the tool's name is the model's invention. */
+/** `undeclared` is set if the model invented the tool's name. */
 export type ListedFault = Fault & { undeclared?: true };
 
 /** What a list shows of a request. */
-export interface Summary {
+export interface RequestSummary {
   requestId: string;
-  /** When it ended. */
+  /** The time at which the request ended. */
   at: number;
   model: string;
   label?: string;
   outcome: Outcome;
   attempts: number;
   ms: number;
-  /** Of all attempts, one of each kind. */
+  /** The faults of all attempts, with one for each combination of tool, code and path. */
   faults: ListedFault[];
 }
 
-/** `clipped`: its arguments were too long to keep whole. */
+/** `clipped` is set if the call's arguments were too long to keep whole. */
 export type StoredCall = RecordedCall & { clipped?: true };
 export type StoredAttempt = Omit<Attempt, 'calls'> & { calls: StoredCall[] };
 export type StoredRequest = Omit<RequestDone, 'attempts'> & { attempts: StoredAttempt[] };
@@ -51,7 +51,7 @@ function listFaults(attempts: Attempt[]): ListedFault[] {
   return [...kinds.values()].slice(0, 2 * LIMITS.faults);
 }
 
-export function summarise(event: RequestDone): Summary {
+export function summarise(event: RequestDone): RequestSummary {
   return {
     requestId: storedName(event.requestId),
     at: endOf(event),

@@ -4,35 +4,33 @@ import type { Queries } from './database.ts';
 import { type Filter, matching, storedNames } from './filter.ts';
 import { readState } from './format.ts';
 import { storedName } from './names.ts';
-import { type ListedFault, type StoredRequest, type Summary, toolNames } from './record.ts';
+import { type ListedFault, type RequestSummary, type StoredRequest, toolNames } from './record.ts';
 
-export type Listed = Summary & { position: number };
+export type ListedRequest = RequestSummary & { position: number };
 
-/** With `after` the oldest come first, and otherwise the newest. */
+/** If `after` is given, the oldest requests come first. Otherwise the newest do. */
 export interface ListQuery extends Filter {
   before?: number;
   after?: number;
   limit: number;
 }
 
-export interface Page {
-  requests: Listed[];
-  /** As `after`, it gives exactly the requests that this page did not yet reach. */
+export interface RequestListPage {
+  requests: ListedRequest[];
+  /** Pass this as `after` to get exactly the requests that come after this page. */
   next: number;
 }
 
 /** The faults that the filter asks for come first, since a list may show only one. */
-export function askedFirst(faults: ListedFault[], filter: Filter): ListedFault[] {
+export function matchingFaultsFirst(faults: ListedFault[], filter: Filter): ListedFault[] {
   const { tool, code, path } = storedNames(filter);
   const isAsked = (fault: ListedFault) =>
     (!tool || toolNames(fault).includes(tool)) && (!code || fault.code === code) && (!path || fault.path === path);
   return faults.toSorted((a, b) => Number(isAsked(b)) - Number(isAsked(a)));
 }
 
-/**
- * The faults table is narrow and has no index but its order, so that no mix of filters costs more than one quick scan.
- */
-export async function listRequests(queries: Queries, query: ListQuery): Promise<Page> {
+/** The faults table is narrow and is indexed only by position, so that any mix of filters costs one quick scan. */
+export async function listRequests(queries: Queries, query: ListQuery): Promise<RequestListPage> {
   const { position: head } = await readState(queries);
   const { after, before = head + 1, since, until, limit } = query;
   const order = raw(after === undefined ? 'desc' : 'asc');
@@ -48,14 +46,14 @@ export async function listRequests(queries: Queries, query: ListQuery): Promise<
       select distinct position from callsieve_faults where ${wanted} order by position ${order} limit ${limit})
     order by position ${order}`);
   const requests = rows.map(({ position, summary: json }) => {
-    const summary: Summary = JSON.parse(json);
-    return { ...summary, faults: askedFirst(summary.faults, query), position };
+    const summary: RequestSummary = JSON.parse(json);
+    return { ...summary, faults: matchingFaultsFirst(summary.faults, query), position };
   });
   const lastOfFull = after === undefined ? undefined : requests[limit - 1];
   return { requests, next: lastOfFull?.position ?? head };
 }
 
-/** The whole request, with its schemas in place again. Undefined if retention has dropped it. */
+/** Reads a whole request and puts its schemas back in place. Returns undefined if retention has deleted it. */
 export async function readRequest(queries: Queries, position: number): Promise<StoredRequest | undefined> {
   const [row] = await queries.all<{ event: string }>(
     sql`select event from callsieve_requests where position = ${position}`,
@@ -73,7 +71,7 @@ export async function readRequest(queries: Queries, position: number): Promise<S
   return request;
 }
 
-/** The request with this id, or else up to two whose ids begin so. */
+/** Finds the request with this id, or else up to two whose ids begin with it. */
 export async function findRequests(queries: Queries, id: string): Promise<StoredRequest[]> {
   await readState(queries);
   const start = storedName(id);

@@ -7,11 +7,11 @@ import { type Database, quoted, type Transaction } from './database.ts';
 const OWNER_ONLY = 0o600;
 const BUSY_TIMEOUT_MS = 3000;
 
-/** SQLite gives its -wal and -shm files the mode of the main one. */
+/** Creates the file so that only its owner can read it. SQLite gives its -wal and -shm files the same mode. */
 function prepareFile(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: OWNER_ONLY });
-  // SQLite would fall back to reading only, and stay so after the permissions were mended.
+  // Without write access SQLite would open the file read-only, and stay so after the permissions were corrected.
   for (const needed of [path, dirname(path)]) accessSync(needed, constants.W_OK);
   const stats = statSync(path);
   if (stats.isFile() && stats.size === 0) chmodSync(path, OWNER_ONLY);

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../config/settings.ts';
 import type { Notice, SieveEvent, Sink } from '../core/events.ts';
-import { describeLocation, explain } from './database.ts';
+import { describeLocation, errorMessage } from './database.ts';
 import type { Scope } from './filter.ts';
 import type { Overview } from './overview.ts';
-import { type Batch, Pending } from './pending.ts';
 import type { Retention } from './prune.ts';
 import type { StoredRequest } from './record.ts';
-import type { ListQuery, Page } from './requests.ts';
+import type { ListQuery, RequestListPage } from './requests.ts';
 import { StoreThread } from './thread.ts';
+import { type Batch, WriteBuffer } from './write-buffer.ts';
 
 /** Keeps the requests that had faults, and counts all. A query that the store cannot answer rejects with the cause. */
 export interface Store extends Sink {
-  list(query: ListQuery): Promise<Page>;
-  /** The request with this id, or else up to two whose ids begin so. */
+  list(query: ListQuery): Promise<RequestListPage>;
+  /** Finds the request with this id, or else up to two whose ids begin with it. */
   find(id: string): Promise<StoredRequest[]>;
   overview(scope: Scope): Promise<Overview>;
-  /** What was reported, for as long as writes fail. */
+  /** The message that was reported about failing writes. It is cleared once they succeed again. */
   readonly failure?: string;
   close(): Promise<void>;
 }
@@ -32,11 +32,14 @@ class BatchedStore implements Store {
   readonly #retention: Retention;
   readonly #report: (notice: Notice) => void;
   readonly #thread: StoreThread;
-  readonly #pending = new Pending();
+  readonly #buffer = new WriteBuffer();
   readonly #timer = setInterval(() => this.#flush(), FLUSH_MS).unref();
   readonly #opened: Promise<void>;
-  /** It stays as it is until the database has it, so that sending it again is safe. The first creates the store. */
-  #unwritten?: Batch = this.#pending.take();
+  /**
+   * The batch that is being written. It is kept unchanged until the database confirms it, so that sending it again is
+   * safe. The first batch is empty, and writing it creates the store.
+   */
+  #unwritten?: Batch = this.#buffer.take();
   #flushing?: Promise<void>;
   #closing?: Promise<void>;
   #failed?: { at: number; cause: string };
@@ -53,18 +56,18 @@ class BatchedStore implements Store {
 
   emit(event: SieveEvent): void {
     if (event.event !== 'request_done' || this.#closing) return;
-    if (!this.#pending.add(event)) this.#fail(this.#failed?.cause ?? 'it is slower than the requests');
-    else if (this.#pending.isLarge) void this.#flush();
+    if (!this.#buffer.add(event)) this.#fail(this.#failed?.cause ?? 'it is slower than the requests');
+    else if (this.#buffer.isLarge) void this.#flush();
   }
 
-  list = (query: ListQuery) => this.#opened.then(() => this.#thread.ask('list', query));
-  find = (id: string) => this.#opened.then(() => this.#thread.ask('find', id));
-  overview = (scope: Scope) => this.#opened.then(() => this.#thread.ask('overview', scope));
+  list = (query: ListQuery) => this.#opened.then(() => this.#thread.run('list', query));
+  find = (id: string) => this.#opened.then(() => this.#thread.run('find', id));
+  overview = (scope: Scope) => this.#opened.then(() => this.#thread.run('overview', scope));
 
   close(): Promise<void> {
     clearInterval(this.#timer);
     this.#closing ??= Promise.race([this.#drain(), sleep(CLOSE_MS, undefined, { ref: false }).then(timeOut)])
-      .catch((error) => this.#fail(explain(error)))
+      .catch((error) => this.#fail(errorMessage(error)))
       .then(() => this.#thread.stop());
     return this.#closing;
   }
@@ -72,7 +75,7 @@ class BatchedStore implements Store {
   async #drain(): Promise<void> {
     await this.#flushing;
     while (await this.#write());
-    await this.#thread.ask('close', undefined);
+    await this.#thread.run('close', undefined);
   }
 
   #flush(): Promise<void> {
@@ -88,30 +91,33 @@ class BatchedStore implements Store {
       const wrote = await this.#write();
       const pruned = await this.#prune();
       if (wrote || pruned) this.#failed = undefined;
-      if ((wrote || pruned) && !this.#pending.isFull) this.failure = undefined;
+      if ((wrote || pruned) && !this.#buffer.isFull) this.failure = undefined;
     } catch (error) {
-      // One failure is no outage: a pooled connection may have gone stale, or another process was creating the file.
-      if (this.#failed) this.#fail(explain(error));
-      this.#failed = { at: performance.now(), cause: explain(error) };
+      // Only a second failure in a row is reported. The first may come from a stale pooled connection, or from another
+      // process that was creating the file.
+      if (this.#failed) this.#fail(errorMessage(error));
+      this.#failed = { at: performance.now(), cause: errorMessage(error) };
     }
   }
 
-  /** False if nothing was waiting. */
+  /** Returns false if nothing was waiting to be written. */
   async #write(): Promise<boolean> {
-    if (!this.#unwritten && this.#pending.isEmpty) return false;
-    this.#unwritten ??= this.#pending.take();
-    this.#position = await this.#thread.ask('write', this.#unwritten);
+    if (!this.#unwritten && this.#buffer.isEmpty) return false;
+    this.#unwritten ??= this.#buffer.take();
+    this.#position = await this.#thread.run('write', this.#unwritten);
     this.#unwritten = undefined;
     return true;
   }
 
-  /** False if it was not due. It takes steps only until the next batch is, and then goes on after that. */
+  /**
+   * Returns false if pruning was not due. It pauses when the next batch is due, and continues after that is written.
+   */
   async #prune(): Promise<boolean> {
     const start = performance.now();
     const hasGrown = this.#position - this.#pruned.position > (this.#retention.megabytes * 2 ** 20) / 50;
     if (!hasGrown && start < this.#pruned.at + PRUNE_MS) return false;
-    while (await this.#thread.ask('prune', this.#retention)) {
-      if (performance.now() > start + FLUSH_MS || this.#pending.isLarge) return true;
+    while (await this.#thread.run('prune', this.#retention)) {
+      if (performance.now() > start + FLUSH_MS || this.#buffer.isLarge) return true;
     }
     this.#pruned = { at: start, position: this.#position };
     return true;

@@ -1,45 +1,40 @@
 import { Worker } from 'node:worker_threads';
 import { parseExact } from '../util/json/exact.ts';
-import type { Operations } from './worker.ts';
+import type { OperationCall, OperationResult, Operations } from './operations.ts';
 
-export interface Question {
-  id: number;
-  operation: keyof Operations;
-  input: unknown;
-}
-
-export interface Answer {
-  id: number;
-  /** As JSON, since a structured clone would not keep a schema's big numbers. */
-  result?: string;
-  error?: string;
-}
-
-/** A thread runs JavaScript only, so this is the built file even where this module runs from source. */
+/**
+ * A worker thread cannot run TypeScript, so this names the built file even when this module runs from source. The tests
+ * rebuild it whenever a source file has changed (test/support/global-setup.ts).
+ */
 const WORKER = new URL('../../dist/store/worker.js', import.meta.url);
 
-/** A small heap is collected sooner, which keeps the process small. The largest batch would not fit in half. */
+/**
+ * A small heap is collected sooner, which keeps the process small. Half of this size would not hold the largest batch.
+ */
 const HEAP = { maxYoungGenerationSizeMb: 3, maxOldGenerationSizeMb: 256 };
 
-/** Asks the store's thread to do things. It is started when needed, and keeps the process alive only while it works. */
+/**
+ * Runs operations on the store's thread. The thread starts on first use, and keeps the process alive only while it
+ * works.
+ */
 export class StoreThread {
   readonly #location: string;
-  readonly #waiting = new Map<number, (answer: Omit<Answer, 'id'>) => void>();
+  readonly #waiting = new Map<number, (message: Omit<OperationResult, 'id'>) => void>();
   #worker?: Worker;
-  #asked = 0;
+  #lastId = 0;
   #isStopped = false;
 
   constructor(location: string) {
     this.#location = location;
   }
 
-  ask<Name extends keyof Operations>(operation: Name, input: Parameters<Operations[Name]>[0]) {
+  run<Name extends keyof Operations>(operation: Name, input: Parameters<Operations[Name]>[0]) {
     type Result = Awaited<ReturnType<Operations[Name]>>;
     return new Promise<Result>((resolve, reject) => {
       if (this.#isStopped) throw new Error('it has been closed');
-      const id = ++this.#asked;
+      const id = ++this.#lastId;
       this.#worker ??= this.#start();
-      this.#worker.postMessage({ id, operation, input } satisfies Question);
+      this.#worker.postMessage({ id, operation, input } satisfies OperationCall);
       this.#worker.ref();
       this.#waiting.set(id, ({ result = 'null', error }) => {
         this.#waiting.delete(id);
@@ -57,9 +52,9 @@ export class StoreThread {
 
   #start(): Worker {
     let error = 'its thread has stopped';
-    // The host's preloaded modules are of no use there.
+    // `execArgv` is empty so that the thread does not load the modules that the host application preloads.
     return new Worker(WORKER, { workerData: this.#location, execArgv: [], resourceLimits: HEAP })
-      .on('message', (answer: Answer) => this.#waiting.get(answer.id)?.(answer))
+      .on('message', (message: OperationResult) => this.#waiting.get(message.id)?.(message))
       .on('error', ({ message }) => {
         error = message;
       })

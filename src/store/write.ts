@@ -1,27 +1,29 @@
 import sql from 'sql-template-tag';
+import { bucketOf, oldestBucketKept, SPANS } from './buckets.ts';
 import { addCounts, type Counts, MEASURES } from './counts.ts';
 import type { Database, Row, Transaction } from './database.ts';
 import { migrate } from './format.ts';
 import { NONE } from './names.ts';
-import type { Batch } from './pending.ts';
 import { toolNames } from './record.ts';
-import { bucketOf, horizon, SPANS } from './spans.ts';
-import type { Cell } from './tally.ts';
+import type { CountRow } from './request-counter.ts';
+import type { Batch } from './write-buffer.ts';
 
-/** The label of the rows that sum all labels, which spare most queries from reading one row for each. */
+/**
+ * The label of the rows that hold the sum over all labels. They spare most queries from reading a row for each label.
+ */
 export const EVERY_LABEL = '';
 
 const ADD_COUNTS = `on conflict (span, level, label, bucket, model, tool, code, path) do update set
   latest = case when excluded.latest > 0 then excluded.latest else callsieve_counts.latest end,
   ${MEASURES.map((measure) => `"${measure}" = callsieve_counts."${measure}" + excluded."${measure}"`).join(', ')}`;
 
-function countRows(cells: Cell[], positions: Map<string, number>, now: number): Row[] {
+function toTableRows(countRows: CountRow[], positions: Map<string, number>, now: number): Row[] {
   const rows = new Map<string, Row & Counts & { latest: number }>();
-  for (const { level, minute, label: own, model, tool, code, path, counts, latest: id } of cells) {
+  for (const { level, minute, label: own, model, tool, code, path, counts, latest: id } of countRows) {
     const latest = positions.get(id) ?? 0;
     for (const span of SPANS) {
       const bucket = bucketOf(minute, span);
-      if (bucket < horizon(span, now)) continue;
+      if (bucket < oldestBucketKept(span, now)) continue;
       for (const label of [own, EVERY_LABEL]) {
         const key = [span, level, label, bucket, model, tool, code, path].join('\0');
         const row = rows.get(key);
@@ -33,7 +35,10 @@ function countRows(cells: Cell[], positions: Map<string, number>, now: number): 
   return [...rows.values()];
 }
 
-/** A commit can succeed although its answer is lost, and then the same batch comes again. */
+/**
+ * Records the batch as written, or returns false if it already was. A commit can succeed although its confirmation is
+ * lost, and then the same batch is sent again.
+ */
 async function claim(transaction: Transaction, { writer, number }: Batch, now: number): Promise<boolean> {
   const done = await transaction.all(
     sql`select 1 from callsieve_writers where writer = ${writer} and batch >= ${number}`,
@@ -44,7 +49,7 @@ async function claim(transaction: Transaction, { writer, number }: Batch, now: n
   return true;
 }
 
-/** Writes all of the batch or none, at most once. Gives the store's position afterwards. */
+/** Writes the whole batch or none of it, and at most once. Returns the store's new position. */
 export function writeBatch(database: Database, batch: Batch, now = Date.now()): Promise<number> {
   return database.write(async (transaction) => {
     let { position } = await migrate(transaction);
@@ -74,7 +79,7 @@ export function writeBatch(database: Database, batch: Batch, now = Date.now()): 
     );
     await transaction.insert('callsieve_requests', requests);
     await transaction.insert('callsieve_faults', faults);
-    await transaction.insert('callsieve_counts', countRows(batch.cells, positions, now), ADD_COUNTS);
+    await transaction.insert('callsieve_counts', toTableRows(batch.countRows, positions, now), ADD_COUNTS);
     if (requests.length > 0) await transaction.run(sql`update callsieve_store set position = ${position}`);
     return position;
   });

@@ -1,15 +1,16 @@
 import type { BaseLogger } from 'pino';
 import type { CallRejected, RecordedCall, RequestDone, Sink } from '../core/events.ts';
 import { describeFault, toFault } from '../core/fault.ts';
+import { clip } from '../util/text/clip.ts';
 
 export type Log = Pick<BaseLogger, 'info' | 'warn' | 'error'>;
 
-/** Log shippers drop or split longer lines. The store keeps more. */
+/** Texts are cut to this length, because log shippers drop or split long lines. The store keeps more. */
 const TEXT_LENGTH = 16 * 1024;
 const CALLS = 50;
 
 const shortened = (text: string | undefined) =>
-  text && text.length > TEXT_LENGTH ? `${text.slice(0, TEXT_LENGTH)}… (${text.length} characters)` : text;
+  text && text.length > TEXT_LENGTH ? `${clip(text, TEXT_LENGTH + 1)} (${text.length} characters)` : text;
 
 const logged = (calls: RecordedCall[]) =>
   calls.slice(0, CALLS).map(({ name, arguments: text }) => ({ name, arguments: shortened(text) }));
@@ -19,7 +20,7 @@ function logRejected(
   { event, requestId, protocol, model, label, profile, attempt, faults, calls, text, repair }: CallRejected,
 ): void {
   const advice =
-    repair && !repair.applied ? '. Repair would have mended this without another model call: see --repair' : '';
+    repair && !repair.applied ? '. Repair would have fixed this without another model call: see --repair' : '';
   const line = {
     event,
     requestId,
@@ -64,7 +65,7 @@ function logDone(
   });
 }
 
-/** One line for each event. */
+/** Returns a sink that logs one line for each event. */
 export const logTo = (logger: Log): Sink => ({
   emit(event) {
     if (event.event === 'request_done') logDone(logger, event);

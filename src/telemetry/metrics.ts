@@ -1,16 +1,37 @@
+import type { Metric, Registry } from 'prom-client';
+// These two classes are imported from their own files, because prom-client's main entry also loads its cluster,
+// push and process collectors, which a proxy that is never scraped should not pay for.
+import Counter from 'prom-client/lib/counter.js';
+import Histogram from 'prom-client/lib/histogram.js';
 import type { Attempt, RequestDone, Sink } from '../core/events.ts';
+import { UNDECLARED } from '../store/names.ts';
 import { LabelValues } from '../util/label-values.ts';
-import { Metric } from './series.ts';
+import { limitSeries } from './limit-series.ts';
 
-/** From a cached reply to the upstream's default timeout. */
+/** The buckets reach from the time of a cached reply to the upstream's default timeout. */
 const SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320, 600];
 
-/** Stands for every name that a model invents. */
-const UNDECLARED = '(undeclared)';
+function counter(name: string, help: string, labelNames: string[]) {
+  const metric = new Counter({ name: `callsieve_${name}_total`, help, labelNames, registers: [] });
+  const labelsFor = limitSeries(labelNames);
+  function add(values: string[], amount = 1): void {
+    // Token counts come from the upstream unchecked, and one impossible number would spoil a sum for good.
+    if (amount >= 0 && amount <= Number.MAX_SAFE_INTEGER) metric.inc(labelsFor(values), amount);
+  }
+  return { metric, add };
+}
 
-const counter = (name: string, help: string, labels: string[]) => new Metric(`callsieve_${name}_total`, help, labels);
-const timer = (name: string, help: string, labels: string[]) =>
-  new Metric(`callsieve_${name}_seconds`, help, labels, SECONDS);
+function timer(name: string, help: string, labelNames: string[]) {
+  const metric = new Histogram({
+    name: `callsieve_${name}_seconds`,
+    help,
+    labelNames,
+    buckets: SECONDS,
+    registers: [],
+  });
+  const labelsFor = limitSeries(labelNames);
+  return { metric, add: (values: string[], seconds: number) => metric.observe(labelsFor(values), seconds) };
+}
 
 const defineMetrics = () => ({
   requests: counter('requests', 'Checked requests, by how they ended.', [
@@ -33,15 +54,18 @@ const defineMetrics = () => ({
   firstChunkTime: timer('first_chunk', "The time until a stream's first chunk came.", ['model']),
 });
 
-/** Loaded at the first scrape, and once only, because watching the process cannot be stopped. */
-let client: ReturnType<typeof loadClient> | undefined;
+/** The process's own metrics start at the first scrape, and only once, because their collectors cannot be stopped. */
+let processMetrics: Registry | undefined;
 
-async function loadClient() {
-  const { AggregatorRegistry, collectDefaultMetrics, Registry } = await import('prom-client');
-  const register = new Registry();
-  collectDefaultMetrics({ register });
-  return async (snapshots: object[]) =>
-    `${await AggregatorRegistry.aggregate([snapshots]).metrics()}\n${await register.metrics()}`;
+async function render(metrics: Metric[]): Promise<string> {
+  const client = await import('prom-client');
+  if (!processMetrics) {
+    processMetrics = new client.Registry();
+    client.collectDefaultMetrics({ register: processMetrics });
+  }
+  const own = new client.Registry();
+  for (const metric of metrics) own.registerMetric(metric);
+  return client.Registry.merge([own, processMetrics]).metrics();
 }
 
 /** Counts events, and renders the counts for Prometheus. */
@@ -90,9 +114,6 @@ export function createMetrics(): Sink & { contentType: string; render(): Promise
       if (event.event === 'request_done') countRequest(event);
       else if (event.event !== 'call_rejected') metrics.notices.add([event.event]);
     },
-    async render() {
-      client ??= loadClient();
-      return (await client)(Object.values(metrics).map((metric) => metric.snapshot()));
-    },
+    render: () => render(Object.values(metrics).map(({ metric }) => metric)),
   };
 }

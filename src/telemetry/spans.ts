@@ -20,7 +20,7 @@ function common({ protocol, model, stream, upstream }: RequestDone): Attributes 
   const url = URL.parse(upstream);
   return {
     'gen_ai.operation.name': 'chat',
-    // The convention names the provider whose API is spoken, which a compatible server shares.
+    // The convention asks for the provider whose API is spoken, even if a compatible server answers.
     'gen_ai.provider.name': protocol in OPENAI_API_TYPES ? 'openai' : 'anthropic',
     'gen_ai.request.model': model,
     'gen_ai.request.stream': stream,

@@ -1,3 +1,5 @@
+// The build bundles OpenTelemetry into this module (scripts/tracer.vite.config.ts), and users do not install it.
+// No other module may therefore import more than types from it.
 import {
   type Context,
   defaultTextMapGetter,
@@ -13,7 +15,14 @@ import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@ope
 import type { RequestDone, Sink } from '../core/events.ts';
 import { attemptSpan, requestSpan, type SpanPlan } from './spans.ts';
 
-/** Models and clients choose some of the values. */
+/** The exporter for each value of `OTEL_EXPORTER_OTLP_PROTOCOL`. Only the one in use is loaded. */
+export const EXPORTERS = {
+  'http/protobuf': () => import('@opentelemetry/exporter-trace-otlp-proto'),
+  'http/json': () => import('@opentelemetry/exporter-trace-otlp-http'),
+  grpc: () => import('@opentelemetry/exporter-trace-otlp-grpc'),
+};
+
+/** Names and attributes are cut to this length, because models and clients choose some of them. */
 const MAX_TEXT = 256;
 
 const propagator = new W3CTraceContextPropagator();
@@ -38,7 +47,7 @@ function recordRequest(tracer: Tracer, done: RequestDone): void {
   for (const attempt of done.attempts) record(tracer, attemptSpan(done, attempt), request);
 }
 
-/** The SDK drops what it cannot send without a word. This says so, once for each outage. */
+/** The SDK silently drops spans that it cannot send. This wrapper emits a warning, once for each outage. */
 function reportingFailures(exporter: SpanExporter): SpanExporter {
   let isFailing = false;
   return {

@@ -1,15 +1,9 @@
 import type { Sink } from '../core/events.ts';
 import { InputError } from '../util/input-error.ts';
 
-const EXPORTERS = {
-  'http/protobuf': () => import('@opentelemetry/exporter-trace-otlp-proto'),
-  'http/json': () => import('@opentelemetry/exporter-trace-otlp-http'),
-  grpc: () => import('@opentelemetry/exporter-trace-otlp-grpc'),
-};
-
 /**
- * A sink that sends spans over OTLP, if the standard variables in `env` ask for that. Only then is OpenTelemetry
- * loaded, which reads its other variables (headers, sampler, service name) from the process.
+ * Returns a sink that sends spans over OTLP, if the standard variables in `env` ask for that. OpenTelemetry is loaded
+ * only in that case. It reads its other variables (headers, sampler, service name) from the process.
  */
 export async function createTraces(env: Readonly<Record<string, string | undefined>>): Promise<Sink | undefined> {
   const read = (name: string) => env[`OTEL_${name}`]?.trim() || undefined;
@@ -18,6 +12,7 @@ export async function createTraces(env: Readonly<Record<string, string | undefin
   const exporters = read('TRACES_EXPORTER') ?? (endpoint ? 'otlp' : 'none');
   if (!/\botlp\b/i.test(exporters) || read('SDK_DISABLED')?.toLowerCase() === 'true') return undefined;
 
+  const { EXPORTERS, traceTo } = await import('./tracer.ts');
   const protocol = read('EXPORTER_OTLP_TRACES_PROTOCOL') ?? read('EXPORTER_OTLP_PROTOCOL') ?? 'http/protobuf';
   if (!Object.hasOwn(EXPORTERS, protocol))
     throw new InputError(`OTEL_EXPORTER_OTLP_PROTOCOL must be one of ${Object.keys(EXPORTERS).join(', ')}`);
@@ -28,6 +23,5 @@ export async function createTraces(env: Readonly<Record<string, string | undefin
   }
   const url = ownEndpoint || isGrpc ? endpoint : endpoint?.replace(/\/?$/, '/v1/traces');
   const { OTLPTraceExporter } = await EXPORTERS[protocol as keyof typeof EXPORTERS]();
-  const { traceTo } = await import('./tracer.ts');
   return traceTo(new OTLPTraceExporter({ url }));
 }

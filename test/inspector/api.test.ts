@@ -59,17 +59,17 @@ test.each([
   expect([response.status, await response.text()]).toEqual([400, expect.stringContaining(message)]);
 });
 
-test('a request shows its fault, its piece of the schema, and what mended it', async () => {
+test('a request shows its fault, its piece of the schema, and what fixed it', async () => {
   const { get, send } = await inspecting([retried({ requestId: 'one' }), repaired({ requestId: 'other' })]);
   const marked = (value: string, tone: string) => expect.arrayContaining([expect.objectContaining({ value, tone })]);
   const schema = { path: '/properties/count', lines: marked('"integer"', 'rule') };
   expect((await get('/requests/one')).attempts).toMatchObject([
     { verdict: 'invalid', delivered: false, calls: [{ lines: marked('"42"', 'bad'), faults: [{ schema }] }] },
-    { verdict: 'valid', delivered: true, calls: [{ lines: marked('42', 'mended') }] },
+    { verdict: 'valid', delivered: true, calls: [{ lines: marked('42', 'fixed') }] },
   ]);
   expect(await get('/requests/ot')).toMatchObject({
     ending: 'The client got attempt 1 after repair.',
-    attempts: [{ delivered: false, repair: { calls: [{ lines: marked('42', 'mended') }] } }],
+    attempts: [{ delivered: false, repair: { calls: [{ lines: marked('42', 'fixed') }] } }],
   });
   expect((await send('/api/requests/o')).status).toBe(404);
 });
@@ -77,7 +77,7 @@ test('a request shows its fault, its piece of the schema, and what mended it', a
 test('a value is not called fixed in an attempt that was not checked that far', async () => {
   const unchecked = { ...faulty({}, { code: 'unchecked_call', path: null, schemaPath: undefined }), attempt: 2 };
   const { get } = await inspecting([rejected({ requestId: 'one', attempts: [faulty(), unchecked] })]);
-  expect(JSON.stringify(await get('/requests/one'))).not.toContain('mended');
+  expect(JSON.stringify(await get('/requests/one'))).not.toContain('fixed');
 });
 
 test("a schema's big numbers keep their digits", async () => {

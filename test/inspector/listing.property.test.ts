@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type Line, listArguments } from '../../src/inspector/listing.ts';
+import { type ListingLine, listArguments } from '../../src/inspector/listing.ts';
 import { childPointer } from '../../src/util/json/pointer.ts';
 
-const textOf = (lines: Line[]) => lines.map(({ before, value, after }) => before + value + after).join('\n');
+const textOf = (lines: ListingLine[]) => lines.map(({ before, value, after }) => before + value + after).join('\n');
 
 function scalars(value: unknown, path = ''): [string, unknown][] {
   if (typeof value !== 'object' || value === null) return [[path, value]];

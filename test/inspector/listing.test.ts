@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { type Line, listArguments, type Mark } from '../../src/inspector/listing.ts';
+import { type ListingLine, listArguments, type Mark } from '../../src/inspector/listing.ts';
 
 const bad = (path: string): Mark => ({ path, tone: 'bad', note: 'note' });
 
-const drawn = (lines: Line[]) =>
+const drawn = (lines: ListingLine[]) =>
   lines.map(({ before, value, after, tone }) => before + (tone ? `«${value}»` : value) + after);
 
 const list = (text: string, ...paths: string[]) => drawn(listArguments(text, paths.map(bad), false));

@@ -1,12 +1,23 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startCollector } from '../telemetry/collector.ts';
 
 const { name, version, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const root = mkdtempSync(join(tmpdir(), 'callsieve-package-'));
@@ -32,6 +43,8 @@ const run = (cwd: string, program: string, ...args: string[]) =>
 
 let firstRun: { stdout: string; stderr: string };
 
+const start = (...args: string[]) => run(clone, 'npm', 'start', '--silent', '--', ...args);
+
 // A repository of the files as they are now, committed or not.
 beforeAll(async () => {
   const { stdout } = await run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
@@ -49,7 +62,25 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 test('in a fresh clone, one command installs, builds and runs the demo, with no warning', async () => {
   expect(firstRun.stdout).toContain('must be an integer');
   expect(firstRun.stderr).not.toMatch(/EBADENGINE|allowScripts/);
-  expect((await run(clone, 'npm', 'start', '--silent', '--', '--version')).stdout.trim()).toBe(version);
+});
+
+test.each([
+  [['start', '--silent', '--', '--version'], new RegExp(`^${version}\n$`)],
+  [['test', '--', 'test/config/start'], /2 passed/],
+])('with nothing installed or built, npm %j sets itself up', async (args, output) => {
+  for (const folder of ['node_modules', 'dist']) rmSync(join(clone, folder), { recursive: true });
+  expect((await run(clone, 'npm', ...args)).stdout).toMatch(output);
+  expect((await run(clone, 'git', 'status', '--porcelain')).stdout).toBe('');
+});
+
+test('npm start builds again only when a source file has changed', async () => {
+  const builtAt = () => statSync(join(clone, 'dist/cli/main.js')).mtimeMs;
+  const before = builtAt();
+  expect(await start('--version')).toEqual({ stdout: `${version}\n`, stderr: '' });
+  expect(builtAt()).toBe(before);
+
+  appendFileSync(join(clone, 'src/cli/main.ts'), "console.log('edited');\n");
+  expect((await start('--version')).stdout).toBe(`${version}\nedited\n`);
 });
 
 test('the tarball holds no sources, tests or leftovers', async () => {
@@ -69,6 +100,25 @@ describe.each([
     mkdirSync(project);
     const { stderr } = await run(project, 'npm', 'install', '--prefix', '.', source);
     expect(stderr).not.toContain('EBADENGINE');
+  });
+
+  test('it takes at most 60 MB with its dependencies', async () => {
+    expect(Number.parseInt((await run(project, 'du', '-sm', 'node_modules')).stdout, 10)).toBeLessThanOrEqual(60);
+  });
+
+  test.each([
+    ['callsieve/checker', 'createChecker'],
+    ['callsieve/fastify', 'callsieve'],
+  ])('%s exports %s', async (entry, member) => {
+    const probe = `import('${entry}').then((module) => console.log(typeof module.${member}))`;
+    expect((await run(project, process.execPath, '--eval', probe)).stdout).toBe('function\n');
+  });
+
+  test('it sends traces, although OpenTelemetry is not installed', async () => {
+    const collector = await startCollector();
+    await promisify(execFile)(bin, ['demo', '--no-keep'], { cwd: project, env: { ...env, ...collector.env } });
+    expect(collector.spans().map((span) => span.name)).toContain('chat scripted-small');
+    expect(existsSync(join(project, 'node_modules/@opentelemetry/core'))).toBe(false);
   });
 
   test('every command loads', async () => {

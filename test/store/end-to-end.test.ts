@@ -36,18 +36,18 @@ async function end(child: ChildProcess, signal: NodeJS.Signals): Promise<number>
   return (await once(child, 'close'))[0];
 }
 
-/** Requests go on through a report of `cause` and the retries after it. Once `mend` has run, every one is stored. */
+/** Requests go on through a report of `cause` and the retries after it. Once `restore` has run, every one is stored. */
 async function expectOutage(
   proxy: Awaited<ReturnType<typeof serve>>,
   cause: RegExp,
-  mend: () => unknown,
+  restore: () => unknown,
 ): Promise<void> {
   const statuses: number[] = [];
   const send = async () => statuses.push((await ask(proxy.url)).status);
   await expect.poll(async () => (await send()) && failures(proxy), SOON).toHaveLength(1);
   const reported = statuses.length;
   await expect.poll(send, { ...SOON, interval: 250 }).toBeGreaterThan(reported + 10);
-  await mend();
+  await restore();
   await expect.poll(proxy.counted, SOON).toBe(statuses.length);
   expect(new Set(statuses)).toEqual(new Set([200]));
   expect(failures(proxy)).toEqual([expect.stringMatching(cause)]);

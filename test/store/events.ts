@@ -59,16 +59,16 @@ export const passed = (changes: Partial<RequestDone> = {}): RequestDone => ({
   ...changes,
 });
 
-const MENDED = { name: 'stock_check', declared: true, arguments: '{"sku":"A-1","count":42}' };
+const CORRECTED = { name: 'stock_check', declared: true, arguments: '{"sku":"A-1","count":42}' };
 
 export const retried = (changes: Partial<RequestDone> = {}, first = faulty()): RequestDone =>
-  passed({ outcome: 'retried', attempts: [first, attempt({ attempt: 2, calls: [MENDED] })], ...changes });
+  passed({ outcome: 'retried', attempts: [first, attempt({ attempt: 2, calls: [CORRECTED] })], ...changes });
 
 export const rejected = (changes: Partial<RequestDone> = {}, each = faulty()): RequestDone =>
   passed({ outcome: 'rejected', attempts: [each, { ...each, attempt: 2, feedback: undefined }], ...changes });
 
 export const repaired = (changes: Partial<RequestDone> = {}): RequestDone => {
-  const repair = { applied: true, steps: ['coerce'], calls: [MENDED] };
+  const repair = { applied: true, steps: ['coerce'], calls: [CORRECTED] };
   return passed({ outcome: 'repaired', attempts: [{ ...faulty(), feedback: undefined, repair }], ...changes });
 };
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { DAY, MINUTE } from '../../src/store/buckets.ts';
 import type { Filter } from '../../src/store/filter.ts';
 import { readOverview } from '../../src/store/overview.ts';
 import { findRequests, listRequests } from '../../src/store/requests.ts';
-import { DAY, MINUTE } from '../../src/store/spans.ts';
 import { ago, attempt, faulty, invented, passed, rejected, repaired, retried } from './events.ts';
 import { describeBoth, holding } from './stores.ts';
 

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import sql, { raw } from 'sql-template-tag';
 import { expect, test } from 'vitest';
+import { DAY, MINUTE } from '../../src/store/buckets.ts';
 import type { Database } from '../../src/store/database.ts';
 import { readOverview } from '../../src/store/overview.ts';
 import { prune, type Retention } from '../../src/store/prune.ts';
 import { findRequests, listRequests } from '../../src/store/requests.ts';
-import { DAY, MINUTE } from '../../src/store/spans.ts';
 import { ago, faulty, passed, retried, STOCK_SCHEMA } from './events.ts';
 import { describeBoth, holding, newFile, open, RETENTION } from './stores.ts';
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { beforeAll, describe, onTestFinished } from 'vitest';
 import type { Notice, RequestDone } from '../../src/core/events.ts';
 import { type Database, openDatabase } from '../../src/store/database.ts';
-import { Pending } from '../../src/store/pending.ts';
 import { openStore } from '../../src/store/store.ts';
 import { writeBatch } from '../../src/store/write.ts';
+import { WriteBuffer } from '../../src/store/write-buffer.ts';
 import { hasPostgres, type Postgres, startPostgres } from '../support/postgres.ts';
 
 export const RETENTION = { days: 30, megabytes: 100 };
@@ -44,7 +44,7 @@ export function open(location: string, retention = RETENTION) {
 }
 
 export function batchOf(events: RequestDone[]) {
-  const pending = new Pending();
+  const pending = new WriteBuffer();
   for (const event of events) pending.add(event);
   return pending.take();
 }

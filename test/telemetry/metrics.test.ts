@@ -49,7 +49,9 @@ test('each thing is counted once', async () => {
 
 test('buckets are cumulative and include their bound', async () => {
   const lines = await scrape([50, 500, 501, 700_000].map((ms) => done({ ms })));
-  const buckets = samplesOf(lines, 'request_duration_seconds_bucket').map((line) => line.replace(/.*le=/, ''));
+  const buckets = samplesOf(lines, 'request_duration_seconds_bucket').map((line) =>
+    line.replace(/.*le=(".*?").*\}/, '$1}'),
+  );
   expect(buckets).toEqual(expect.arrayContaining(['"0.05"} 1', '"0.5"} 2', '"1"} 3', '"600"} 3', '"+Inf"} 4']));
   expect(total(samplesOf(lines, 'request_duration_seconds_sum'))).toBeCloseTo(701.051);
   expect(total(samplesOf(lines, 'request_duration_seconds_count'))).toBe(4);

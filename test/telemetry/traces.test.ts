@@ -1,10 +1,14 @@
 import { createServer } from 'node:http2';
+import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { SieveEvent } from '../../src/core/events.ts';
-import { createTraces } from '../../src/telemetry/traces.ts';
+import type * as Traces from '../../src/telemetry/traces.ts';
 import { listen, startCollector } from './collector.ts';
 import { done, FAILED, RETRIED } from './samples.ts';
+
+// The build bundles OpenTelemetry, so these tests load the built module, as Node does for a user.
+const { createTraces }: typeof Traces = createRequire(import.meta.url)('../../dist/telemetry/traces.js');
 
 const TRACE_ID = '0af7651916cd43dd8448eb211c80319c';
 const CALLER_ID = 'b7ad6b7169203331';

@@ -1,16 +1,16 @@
 import prettyMs from 'pretty-ms';
 import { plural } from '../../util/text/plural.ts';
 import { printable, printableLines } from '../../util/text/printable.ts';
-import type { Line } from '../listing.ts';
+import type { ListingLine } from '../listing.ts';
 import type { AttemptView, CallView, FaultView } from '../request-view.ts';
 import { Code } from './parts.tsx';
 
-function Value({ value, tone, absent }: Line) {
+function Value({ value, tone, absent }: ListingLine) {
   const text = absent ? <i>{printable(value)}</i> : printable(value);
   return tone ? <mark>{text}</mark> : text;
 }
 
-const Listing = ({ lines }: { lines: Line[] }) => (
+const Listing = ({ lines }: { lines: ListingLine[] }) => (
   <pre class="listing">
     {lines.map((line) => (
       <span class={`line ${line.tone ?? ''}`}>
@@ -116,7 +116,7 @@ export function Attempt({
         <section>
           <details open={repair.applied}>
             <summary class="strong">
-              {repair.applied ? 'Repaired and delivered' : '--repair would have mended this'}{' '}
+              {repair.applied ? 'Repaired and delivered' : '--repair would have fixed this'}{' '}
               <small>{repair.steps.join(', ')}</small>
             </summary>
             {repair.calls.map((call) => (

@@ -1,5 +1,5 @@
 import { UNDECLARED } from '../../store/names.ts';
-import type { Named } from '../../store/overview.ts';
+import type { NamedCounts } from '../../store/overview.ts';
 import { formatCount } from '../../util/text/plural.ts';
 import { printable } from '../../util/text/printable.ts';
 import { ratesOf } from '../rates.ts';
@@ -9,7 +9,7 @@ import { overviewLink } from './route.ts';
 
 interface Props {
   by: 'model' | 'label' | 'tool' | 'fault';
-  rows: Named[];
+  rows: NamedCounts[];
   filter: FilterText;
 }
 

@@ -1,14 +1,14 @@
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
+import { bucketOf } from '../../store/buckets.ts';
 import type { Overview } from '../../store/overview.ts';
-import { bucketOf } from '../../store/spans.ts';
 import { percent, share } from '../../util/statistics.ts';
 import { formatCount } from '../../util/text/plural.ts';
 import { localTime } from '../rates.ts';
 
 const HEIGHT = 170;
 const FEWEST_BUCKETS = 20;
-/** Past this many, only the buckets that had requests are drawn. */
+/** If a period has more buckets than this, only those that had requests are drawn. */
 const MOST_BUCKETS = 1000;
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 

@@ -22,8 +22,8 @@ export interface Fetched<Data> {
 }
 
 /**
- * Loads when `key` changes, and then every `everyMs` while the tab is seen. `load` is given the latest data of that
- * key. Until a new key's data comes, the old stays in place, so that the page does not flicker.
+ * Loads when `key` changes, and then every `everyMs` while the tab is visible. `load` is given the latest data for that
+ * key. The old data stays in place until a new key's arrives, so that the page does not flicker.
  */
 export function useFetched<Data>(key: string, load: (latest?: Data) => Promise<Data>, everyMs?: number): Fetched<Data> {
   const [fetched, setFetched] = useState<Fetched<Data>>({});

@@ -1,6 +1,6 @@
 import { OUTCOMES } from '../../core/events.ts';
 import { FAULTS } from '../../core/fault.ts';
-import type { Named } from '../../store/overview.ts';
+import type { NamedCounts } from '../../store/overview.ts';
 import { printable } from '../../util/text/printable.ts';
 import type { OverviewReply } from '../api.ts';
 import { localTime } from '../rates.ts';
@@ -11,7 +11,7 @@ const PERIODS = { '1h': '1 hour', '24h': '24 hours', '7d': '7 days', '': 'All' }
 
 export const isNarrowed = (filter: FilterText): boolean => Object.values(filter).some(Boolean);
 
-const namesOf = (rows: Named[] = []): string[] => rows.map(({ name }) => name).sort();
+const namesOf = (rows: NamedCounts[] = []): string[] => rows.map(({ name }) => name).sort();
 
 const describeTime = (text: string): string =>
   /^\d{4}-/.test(text) ? localTime(Date.parse(text)).slice(0, 16) : `${text} ago`;

@@ -55,7 +55,7 @@ function Tiles({ total }: { total: Counts }) {
   );
 }
 
-function Report({ overview, filter }: { overview: OverviewReply; filter: FilterText }) {
+function OverviewReport({ overview, filter }: { overview: OverviewReply; filter: FilterText }) {
   const zoom = (from: number, to: number) =>
     location.assign(
       overviewLink({ ...filter, since: new Date(from).toISOString(), until: new Date(to).toISOString() }),
@@ -90,7 +90,7 @@ export function OverviewPage({ filter }: { filter: FilterText }) {
       <h1 class="unseen">Overview</h1>
       <Filters filter={filter} linkTo={overviewLink} />
       <Alert message={error ?? data?.failure} />
-      {data && (data.total.requests > 0 ? <Report overview={data} filter={filter} /> : nothing)}
+      {data && (data.total.requests > 0 ? <OverviewReport overview={data} filter={filter} /> : nothing)}
     </>
   );
 }

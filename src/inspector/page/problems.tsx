@@ -1,5 +1,5 @@
 import { FAULTS } from '../../core/fault.ts';
-import type { Problem } from '../../store/overview.ts';
+import type { FaultPattern } from '../../store/overview.ts';
 import { OTHER } from '../../util/label-values.ts';
 import { formatCount, plural } from '../../util/text/plural.ts';
 import { printable } from '../../util/text/printable.ts';
@@ -8,10 +8,12 @@ import type { FilterText } from '../read-filter.ts';
 import { Code, Meter, Place, rateText, useFirst } from './parts.tsx';
 import { listLink, requestLink } from './route.ts';
 
-/** No stored request has the name that stands for many. */
+/**
+ * A placeholder such as `(other)` stands for many names and matches no stored request, so it is not used as a filter.
+ */
 const exact = (name: string): string => (name === OTHER ? '' : name);
 
-function Row({ problem, filter }: { problem: Problem; filter: FilterText }) {
+function Row({ problem, filter }: { problem: FaultPattern; filter: FilterText }) {
   const { model, tool, code, path, faulty, replies, example } = problem;
   const { faultRate, retryRate } = ratesOf(problem);
   const cases = { ...filter, model: exact(model), tool: exact(tool), fault: code, path: exact(path) };
@@ -46,7 +48,7 @@ function Row({ problem, filter }: { problem: Problem; filter: FilterText }) {
   );
 }
 
-export function Problems({ problems, filter }: { problems: Problem[]; filter: FilterText }) {
+export function Problems({ problems, filter }: { problems: FaultPattern[]; filter: FilterText }) {
   const [shown, more] = useFirst(problems, 5);
   return (
     <section class="card">

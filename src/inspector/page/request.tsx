@@ -9,7 +9,7 @@ import { isNarrowed } from './filters.tsx';
 import { Alert, OutcomeBadge } from './parts.tsx';
 import { listLink } from './route.ts';
 
-function Request({ request }: { request: RequestView }) {
+function RequestDetails({ request }: { request: RequestView }) {
   const { requestId, outcome, ending, model, label, profile, protocol, stream, at, ms, attempts } = request;
   const route = stream ? `${protocol}, streamed` : protocol;
   const facts = { model, label, profile, protocol: route, ended: localTime(at), took: prettyMs(ms), id: requestId };
@@ -48,7 +48,7 @@ export function RequestPage({ id, filter }: { id: string; filter: FilterText }) 
         <a href={listLink(filter)}>← {isNarrowed(filter) ? 'More like this' : 'All requests'}</a>
       </p>
       <Alert message={error} />
-      {data && <Request request={data} />}
+      {data && <RequestDetails request={data} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Listed, Page } from '../../store/requests.ts';
+import type { ListedRequest, RequestListPage } from '../../store/requests.ts';
 import { plural } from '../../util/text/plural.ts';
 import { printable } from '../../util/text/printable.ts';
 import { localTime } from '../rates.ts';
@@ -13,12 +13,12 @@ const PAGE = 50;
 const REFRESH_MS = 1500;
 const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
-/** `before` pages through the list. It is part of the URL, but no filter. */
+/** `before` pages through the list. It is part of the URL, but it is not a filter. */
 type Query = FilterText & { before?: string };
 
 /** Asks only for what is new, so that a rare filter does not search the whole store each time. */
-async function newest(query: Query, latest?: Page): Promise<Page> {
-  const ask = (after?: number) => get<Page>(withQuery('requests', { ...query, after, limit: PAGE }));
+async function newest(query: Query, latest?: RequestListPage): Promise<RequestListPage> {
+  const ask = (after?: number) => get<RequestListPage>(withQuery('requests', { ...query, after, limit: PAGE }));
   if (!latest) return ask();
   const { requests, next } = await ask(latest.next);
   if (requests.length === PAGE) return ask();
@@ -33,7 +33,7 @@ function moveFocus(event: KeyboardEvent): void {
   links[links.indexOf(event.target as HTMLAnchorElement) + step]?.focus();
 }
 
-function Row({ request, filter }: { request: Listed; filter: FilterText }) {
+function Row({ request, filter }: { request: ListedRequest; filter: FilterText }) {
   const { requestId, at, model, label, outcome, attempts, faults } = request;
   const [fault] = faults;
   return (
@@ -78,7 +78,8 @@ export function RequestsPage({ filter: query }: { filter: Query }) {
   const [isPaused, setPaused] = useState(false);
   const paused = useRef(isPaused);
   paused.current = isPaused;
-  const load = async (latest?: Page) => (latest && (before || paused.current) ? latest : newest(query, latest));
+  const load = async (latest?: RequestListPage) =>
+    latest && (before || paused.current) ? latest : newest(query, latest);
   const { data, error } = useFetched(listLink(query), load, REFRESH_MS);
   const older: Query = { ...filter, before: String(data?.requests[PAGE - 1]?.position ?? '') };
   return (

@@ -18,7 +18,7 @@ export function withQuery(path: string, values: Record<string, string | number |
   return given.length > 0 ? `${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}` : path;
 }
 
-/** Counts know neither paths nor outcomes. */
+/** The overview's counts cannot be filtered by path or outcome, so its link leaves those out. */
 export const overviewLink = (filter: FilterText): string => withQuery('#/', { ...filter, path: '', outcome: '' });
 
 export const listLink = (filter: FilterText): string => withQuery('#/requests', filter);

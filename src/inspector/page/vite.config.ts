@@ -1,6 +1,6 @@
 import { defineConfig } from 'vite';
 
-// Fixed names, which the plugin serves from a list.
+// The output files have fixed names, because the inspector's plugin serves them from a list.
 export default defineConfig({
   base: './',
   logLevel: 'warn',

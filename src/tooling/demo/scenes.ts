@@ -25,7 +25,7 @@ export const TOOLS = [
   tool('send_message', 'Sends a text message.', { to: { type: 'string' }, text: { type: 'string' } }, ['to', 'text']),
 ];
 
-export interface Said {
+export interface ScriptedReply {
   text?: string;
   call?: { name: string; arguments: string };
 }
@@ -34,10 +34,10 @@ export interface Scene {
   title: string;
   question: string;
   /** What the model says first, and then after each round of feedback. The last repeats. */
-  replies: Said[];
+  replies: ScriptedReply[];
 }
 
-const calls = (name: string, text: string): Said => ({ call: { name, arguments: text } });
+const calls = (name: string, text: string): ScriptedReply => ({ call: { name, arguments: text } });
 
 export const SCENES: Scene[] = [
   {

@@ -4,16 +4,16 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { newCallId } from '../../core/reply.ts';
 import { asArray, asObject, tryParse } from '../../util/json/value.ts';
-import { type Said, SCENES } from './scenes.ts';
+import { SCENES, type ScriptedReply } from './scenes.ts';
 
-const UNSCRIPTED: Said = { text: "I am the demo's scripted model, and know only its own questions." };
+const UNSCRIPTED: ScriptedReply = { text: "I am the demo's scripted model, and know only its own questions." };
 
 function completion(request: string): object {
   const { model, messages } = asObject(tryParse(request));
   const history = asArray(messages).map(asObject);
   const replies = SCENES.find(({ question }) => question === history[0]?.content)?.replies ?? [UNSCRIPTED];
   const attempts = history.filter(({ role }) => role === 'assistant').length;
-  const { text: content = null, call } = replies[attempts] ?? (replies.at(-1) as Said);
+  const { text: content = null, call } = replies[attempts] ?? (replies.at(-1) as ScriptedReply);
   const message = {
     role: 'assistant',
     content,
@@ -33,7 +33,7 @@ function completion(request: string): object {
   };
 }
 
-/** A stand-in for a model server, on loopback. Returns its base URL; it ends with the process. */
+/** Starts a scripted model server on loopback, and returns its base URL. The server ends with the process. */
 export async function startScriptedModel(): Promise<string> {
   const server = createServer((request, response) => {
     text(request).then(

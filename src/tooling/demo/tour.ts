@@ -3,7 +3,7 @@ import type { Attempt, RequestDone } from '../../core/events.ts';
 import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { SCENES, type Scene, TOOLS } from './scenes.ts';
 
-/** How often each scene is played again, unseen, so that the inspector has rates to show. */
+/** How often each scene is replayed without output, for each model, so that the inspector has rates to show. */
 const TRAFFIC = { 'scripted-small': [60, 14, 5, 3, 6, 2], 'scripted-large': [80, 3, 1, 0, 0, 0] };
 
 async function ask(url: string, { question }: Scene, model: string): Promise<{ response: Response; body: Fields }> {

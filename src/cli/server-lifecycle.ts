@@ -7,15 +7,18 @@ import { INSPECTOR_PATH } from '../server/mount.ts';
 import type { Server } from '../server/server.ts';
 import type { Log } from '../telemetry/log.ts';
 
-/** After the drain, for the store and the traces. */
+/** The time that the store and the traces get to flush, after the open requests have finished. */
 const FLUSH_MS = 8000;
 const SIGNALS: closeWithGrace.Signals[] = ['SIGTERM', 'SIGINT', 'SIGHUP'];
-/** A signal to a process group comes twice where a parent, such as npx, also passes it on. */
+/**
+ * A second signal within this time is ignored. A signal to a process group arrives twice if a parent, such as npx, also
+ * passes it on.
+ */
 const ECHO_MS = 1000;
 
 export const newAdminToken = (): string => randomBytes(18).toString('base64url');
 
-/** The token is in the fragment, which a browser sends nowhere. */
+/** The token is in the URL's fragment, which a browser does not send to any server. */
 export const inspectorLink = ({ url }: Server, token: string): string => `${url}${INSPECTOR_PATH}/#token=${token}`;
 
 /** A second signal ends the wait for open requests. pino writes what it still holds as the process exits. */

@@ -1,34 +1,34 @@
 import { randomUUID } from 'node:crypto';
 import type { RequestDone } from '../core/events.ts';
-import { clipEvent, type StoredSchema } from './clip.ts';
-import { type Summary, summarise } from './record.ts';
-import { type Cell, Tally } from './tally.ts';
+import { clipEvent, type StoredSchema } from './clip-event.ts';
+import { type RequestSummary, summarise } from './record.ts';
+import { type CountRow, RequestCounter } from './request-counter.ts';
 
 export interface Batch {
-  /** With `number`, tells a batch that is sent again from a new one. */
+  /** `writer` and `number` identify a batch, so that one that is sent again is not counted twice. */
   writer: string;
   number: number;
   /** The requests that had faults. */
-  records: { summary: Summary; json: string }[];
+  records: { summary: RequestSummary; json: string }[];
   schemas: StoredSchema[];
-  cells: Cell[];
+  countRows: CountRow[];
 }
 
-/** In characters. */
+/** The most characters that may wait to be written. */
 const MAX_WAITING = 8 * 2 ** 20;
 
-/** What waits to be written, in bounded memory. */
-export class Pending {
+/** Holds counts and requests until they are written, in bounded memory. */
+export class WriteBuffer {
   readonly #writer = randomUUID();
-  readonly #tally = new Tally();
+  readonly #counter = new RequestCounter();
   #batches = 0;
   #records: Batch['records'] = [];
   #schemas = new Map<string, StoredSchema>();
   #size = 0;
 
-  /** False if there was no room for all of it. */
+  /** Returns false if the buffer had no room for some of the event. */
   add(event: RequestDone): boolean {
-    const counted = this.#tally.count(event);
+    const counted = this.#counter.count(event);
     if (event.attempts.every(({ faults }) => faults.length === 0)) return counted;
     if (this.#size >= MAX_WAITING) return false;
     const { json, schemas } = clipEvent(event);
@@ -42,14 +42,14 @@ export class Pending {
   }
 
   get isEmpty(): boolean {
-    return this.#tally.isEmpty;
+    return this.#counter.isEmpty;
   }
 
   get isFull(): boolean {
-    return this.#size >= MAX_WAITING || this.#tally.isFull;
+    return this.#size >= MAX_WAITING || this.#counter.isFull;
   }
 
-  /** Enough waits that it should be written without delay. */
+  /** Whether the buffer holds so much that it should be written without waiting for the timer. */
   get isLarge(): boolean {
     return this.#size >= MAX_WAITING / 8;
   }
@@ -60,7 +60,7 @@ export class Pending {
       number: ++this.#batches,
       records: this.#records,
       schemas: [...this.#schemas.values()],
-      cells: this.#tally.take(),
+      countRows: this.#counter.take(),
     };
     this.#records = [];
     this.#schemas = new Map();

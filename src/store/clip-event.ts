@@ -1,17 +1,21 @@
 import { createHash } from 'node:crypto';
 import type { RecordedCall, RequestDone } from '../core/events.ts';
 import { stringifyExact } from '../util/json/exact.ts';
+import { clip } from '../util/text/clip.ts';
 
 export interface StoredSchema {
   hash: string;
   json: string;
 }
 
-/** In characters. One request's texts and schemas share `request`; once that is spent, each text keeps `least`. */
+/**
+ * These limits are in characters. `one` limits a single text or schema, and `request` limits all of a request's
+ * together. Once that is spent, each further text is cut to `least`.
+ */
 const KEPT = { one: 2 ** 18, request: 2 ** 20, least: 400 };
 const ITEMS_KEPT = 128;
 
-/** Undefined for a schema that is too large or too deep to keep. */
+/** Returns undefined for a schema that is too large or too deeply nested to keep. */
 function writeSchema(schema: unknown): StoredSchema | undefined {
   try {
     const json = stringifyExact(schema);
@@ -22,15 +26,18 @@ function writeSchema(schema: unknown): StoredSchema | undefined {
   }
 }
 
-/** The event as JSON of bounded length. Many requests share a schema, so each is set aside and named by its hash. */
+/**
+ * Serialises the event as JSON of bounded length. Many requests share a schema, so schemas are returned separately, and
+ * the JSON refers to each by its hash.
+ */
 export function clipEvent(event: RequestDone): { json: string; schemas: StoredSchema[] } {
   const schemas = new Map<unknown, StoredSchema | undefined>();
   let room = KEPT.request;
 
-  function clip(text: string): string {
+  function clipToRoom(text: string): string {
     const limit = Math.max(KEPT.least, Math.min(KEPT.one, room));
     room -= Math.min(text.length, limit);
-    return text.length > limit ? `${text.slice(0, limit - 1)}…` : text;
+    return clip(text, limit);
   }
 
   function setAside(schema: unknown): string | undefined {
@@ -42,13 +49,13 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
   }
 
   function clipCall(call: RecordedCall) {
-    const kept = call.arguments && clip(call.arguments);
+    const kept = call.arguments && clipToRoom(call.arguments);
     const schema = call.schema === undefined ? undefined : setAside(call.schema);
     return { ...call, arguments: kept, schema, clipped: kept !== call.arguments || undefined };
   }
 
   const json = JSON.stringify(event, (key, value: unknown) => {
-    if (typeof value === 'string') return key === 'arguments' ? value : clip(value);
+    if (typeof value === 'string') return key === 'arguments' ? value : clipToRoom(value);
     if (!Array.isArray(value) || key === 'attempts') return value;
     const items = value.slice(0, ITEMS_KEPT);
     return key === 'calls' ? items.map(clipCall) : items;
