@@ -1,5 +1,5 @@
 import type { RequestDone } from '../src/core/events.ts';
-import { openDatabase } from '../src/store/database.ts';
+import { openDatabase } from '../src/store/open-database.ts';
 import { writeBatch } from '../src/store/write.ts';
 import { WriteBuffer } from '../src/store/write-buffer.ts';
 import { attempt, faulty, invented, passed, rejected, retried } from '../test/store/events.ts';

@@ -42,13 +42,6 @@ export function describeLocation(location: string): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-/** Only the driver that is needed is loaded. With `access` of `read`, nothing is ever created or changed. */
-export async function openDatabase(location: string, access: 'read' | 'write'): Promise<Database> {
-  return isPostgres(location)
-    ? (await import('./postgres.ts')).openPostgres(location)
-    : (await import('./sqlite.ts')).openSqlite(location, access);
-}
-
 /**
  * The message of an error. A connection that was refused at several addresses has none of its own, so the first
  * refusal's is used.

@@ -1,7 +1,8 @@
 // The entry point of the store's thread. SQLite blocks while it works, and on this thread that stalls no request.
 import { parentPort, workerData } from 'node:worker_threads';
 import { stringifyExact } from '../util/json/exact.ts';
-import { errorMessage, openDatabase } from './database.ts';
+import { errorMessage } from './database.ts';
+import { openDatabase } from './open-database.ts';
 import { type OperationCall, type OperationResult, operationsOn } from './operations.ts';
 
 const operations = operationsOn(await openDatabase(workerData, 'write'));

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { raw } from 'sql-template-tag';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDatabase } from '../../src/store/database.ts';
 import { FORMAT_VERSION, readState } from '../../src/store/format.ts';
+import { openDatabase } from '../../src/store/open-database.ts';
 import { readOverview } from '../../src/store/overview.ts';
 import { findRequests, listRequests } from '../../src/store/requests.ts';
 import { writeBatch } from '../../src/store/write.ts';
