@@ -28,7 +28,7 @@ function checkSkipRepairs({ skipRepairs = [] }: ProfileInput, pointer: string, l
   }
 }
 
-/** Refuses names of faults and repair steps, in the settings at `pointer`, that would have no effect. */
+/** Refuses a fault code or a repair step, in the settings at `pointer`, that does not exist or cannot be ignored. */
 export function checkNames(input: ProfileInput, pointer: string, layers: Layers): void {
   checkIgnore(input, pointer, layers);
   checkSkipRepairs(input, pointer, layers);

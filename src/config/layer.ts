@@ -15,20 +15,23 @@ export interface Layer {
   place(pointer: string): string;
 }
 
-/** Writes shorthands out and drops keys that have no value, as when all the lines under one are commented out. */
-function tidy(value: unknown, shape: Shape | undefined): unknown {
-  if (Array.isArray(value)) return value.map((item) => tidy(item, shape?.items));
+/**
+ * Expands shorthands, and drops keys without a value, which YAML gives when all the lines under a key are commented
+ * out.
+ */
+function normalise(value: unknown, shape: Shape | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => normalise(item, shape?.items));
   if (typeof value === 'string' && shape?.properties && allows(shape, 'string'))
     return { [Object.keys(shape.properties)[0] as string]: value };
   if (!isObject(value) || !shape) return value;
   const members = Object.entries(value).flatMap(([key, member]) => {
     if (member === undefined || (member === null && Object.hasOwn(shape.properties ?? {}, key))) return [];
-    return [[key, tidy(member, shapeOf(shape, key))]];
+    return [[key, normalise(member, shapeOf(shape, key))]];
   });
   return Object.fromEntries(members);
 }
 
-/** Groups are merged key by key; a list or a single value replaces what is under it. */
+/** Merges `over` into `under`. Groups are merged key by key, while a list or a single value is replaced whole. */
 export function overlay(under: object, over: object): Fields {
   const merged = new Map(Object.entries(under));
   for (const [key, value] of Object.entries(over)) {
@@ -40,14 +43,14 @@ export function overlay(under: object, over: object): Fields {
 
 const sets = ({ values }: Layer, pointer: string): boolean => valueAt(values, pointer) !== undefined;
 
-/** Layers, each beating those before it, that remember which of them set what. */
+/** Merges layers, with later ones overriding earlier ones, and remembers which layer each setting came from. */
 export class Layers {
-  /** Valid by the schema, with the defaults filled in. */
+  /** The merged settings, validated and with the defaults filled in. */
   readonly values: Fields;
   readonly #layers: Layer[];
 
   constructor(layers: readonly Layer[]) {
-    this.#layers = layers.map((layer) => ({ ...layer, values: tidy(layer.values, SCHEMA) as Fields }));
+    this.#layers = layers.map((layer) => ({ ...layer, values: normalise(layer.values, SCHEMA) as Fields }));
     const validate = validatorFor(layers.flatMap(({ values }) => Object.keys(values)));
     const problems = this.#layers.flatMap(({ values, place }) =>
       validate(values).map(({ pointer, message }) => `${place(pointer)}: ${message}`),

@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
+import configSchema from '../../schemas/config.schema.json' with { type: 'json' };
 import { type Fields, isObject } from '../util/json/value.ts';
 
-/** What the code reads of a piece of schemas/config.schema.json. */
+/** The keywords of schemas/config.schema.json that the code reads. */
 export interface Shape {
   $ref?: string;
   description?: string;
@@ -11,14 +11,17 @@ export interface Shape {
   properties?: Record<string, Shape>;
   additionalProperties?: Shape | false;
   items?: Shape;
-  /** What `pattern` asks, in words. Editors show it too. */
+  /** The error message for a value that fails `pattern`. Editors show it too. */
   patternErrorMessage?: string;
 }
 
-export const SCHEMA: Shape & {
+interface RootShape extends Shape {
   properties: Record<string, Shape>;
   definitions: Record<string, Shape>;
-} = createRequire(import.meta.url)('../../schemas/config.schema.json');
+}
+
+/** The schema of the configuration file, which is the one source of every setting's name, type and default. */
+export const SCHEMA = configSchema as unknown as RootShape;
 
 function followRef(shape: Shape): Shape {
   const [, section, name = ''] = shape.$ref?.split('/') ?? [];
@@ -41,7 +44,7 @@ export interface Setting {
   shape: Shape;
 }
 
-/** Every setting that keys alone lead to from `parent`, each group before its members. */
+/** Lists the settings under `parent`, each group before its members. It does not descend into lists or maps. */
 export const settingsIn = (parent: Shape): Setting[] =>
   Object.keys(parent.properties ?? {})
     .filter((key) => key !== '$schema')
@@ -50,7 +53,7 @@ export const settingsIn = (parent: Shape): Setting[] =>
       return [{ keys: [key], shape }, ...settingsIn(shape).map((inner) => ({ ...inner, keys: [key, ...inner.keys] }))];
     });
 
-/** A group with no default of its own, such as `policy`, stays off. */
+/** Collects the default values. A group without its own default, such as `policy`, is left out and so stays off. */
 export const defaultsOf = (parent: Shape): Fields =>
   Object.fromEntries(
     Object.entries(parent.properties ?? {})
@@ -58,5 +61,5 @@ export const defaultsOf = (parent: Shape): Fields =>
       .map(([key, shape]) => [key, isObject(shape.default) ? defaultsOf(shape) : structuredClone(shape.default)]),
   );
 
-/** `upstream.apiKey` as `upstream-api-key`, from which flags and variables take their names. */
+/** Turns `upstream.apiKey` into `upstream-api-key`, from which flags and environment variables take their names. */
 export const dashed = (keys: readonly string[]): string => keys.join('-').replace(/[A-Z]/g, '-$&').toLowerCase();

@@ -1,4 +1,4 @@
-// No message here holds a value: a key that was put in the wrong place would end up in a log.
+// Validates settings against the schema. No message quotes a value, since a misplaced API key would end up in a log.
 
 import { Ajv, type ErrorObject } from 'ajv';
 import { isNumber } from '../util/json/big-number.ts';
@@ -7,7 +7,7 @@ import type { Fields } from '../util/json/value.ts';
 import { didYouMean } from '../util/text/similarity.ts';
 import { SCHEMA, type Shape, settingsIn } from './schema.ts';
 
-interface Problem {
+interface SettingError {
   pointer: string;
   message: string;
 }
@@ -28,8 +28,9 @@ export const settingName = (pointer: string): string =>
     .map((key, depth) => (/^\d+$/.test(key) ? `[${key}]` : depth > 0 ? `.${key}` : key))
     .join('');
 
-function unknownKey(parent: string, key: string, known: readonly string[], what: string): Problem {
-  // `{ apiKey:sk-1 }` and `clientKeys: [{ sk-1: web }]` make a key of a secret.
+function unknownKey(parent: string, key: string, known: readonly string[], what: string): SettingError {
+  // Typos such as `{ apiKey:sk-1 }` or `clientKeys: [{ sk-1: web }]` turn a secret into a key, so only plain names are
+  // shown.
   const isName = /^[A-Za-z$_.-]{1,32}$/.test(key) && !parent.startsWith('/clientKeys');
   const pointer = childPointer(parent, key);
   const subject = isName ? settingName(pointer) : `a key${parent && ` of ${settingName(parent)}`}`;
@@ -39,7 +40,7 @@ function unknownKey(parent: string, key: string, known: readonly string[], what:
   return { pointer, message: `${subject} is not ${what}; ${advice}` };
 }
 
-function complaint({ keyword, params, parentSchema, data, message }: ErrorObject): string | undefined {
+function describeError({ keyword, params, parentSchema, data, message }: ErrorObject): string | undefined {
   if (keyword === 'type') {
     const types: string[] = [params.type].flat();
     const needsQuotes = types.includes('string') && (isNumber(data) || typeof data === 'boolean');
@@ -52,7 +53,7 @@ function complaint({ keyword, params, parentSchema, data, message }: ErrorObject
   return keyword.startsWith('min') ? 'must not be empty' : message;
 }
 
-function explain(error: ErrorObject): Problem {
+function explain(error: ErrorObject): SettingError {
   const { keyword, instancePath, params, propertyName } = error;
   if (keyword === 'additionalProperties') {
     const known = settingsIn(instancePath ? (error.parentSchema as Shape) : SCHEMA).map(({ keys }) => keys.join('.'));
@@ -61,14 +62,14 @@ function explain(error: ErrorObject): Problem {
   if (propertyName !== undefined && keyword === 'enum')
     return unknownKey(instancePath, propertyName, params.allowedValues, 'a JSON Schema keyword');
   const pointer = propertyName === undefined ? instancePath : childPointer(instancePath, propertyName);
-  return { pointer, message: `${settingName(pointer)} ${complaint(error)}` };
+  return { pointer, message: `${settingName(pointer)} ${describeError(error)}` };
 }
 
 /**
  * Gives what the schema refuses in a set of values, one problem for each place. Compiling the whole schema would
  * slow the proxy's start, so only the settings in `keys` are compiled; a profile refers to nearly all.
  */
-export function validatorFor(keys: readonly string[]): (values: Fields) => Problem[] {
+export function validatorFor(keys: readonly string[]): (values: Fields) => SettingError[] {
   const used = Object.entries(SCHEMA.properties).filter(([key]) => keys.includes(key) || keys.includes('profiles'));
   const ajv = new Ajv({
     allErrors: true,

@@ -1,4 +1,4 @@
-// What a program hands the checker may come from JavaScript, so none of it is taken on trust.
+// The checker may be called from untyped JavaScript, so its inputs are validated here.
 import { checkNames } from '../config/check-names.ts';
 import { Layers } from '../config/layer.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -9,15 +9,18 @@ import { asObject, isObject } from '../util/json/value.ts';
 
 const OPTIONS = ['unknownArguments', 'formats', 'ignore', 'repair', 'skipRepairs'] as const;
 
-/** As in the proxy's settings, and with the same defaults. */
+/** These options have the same meanings and defaults as the proxy's settings of the same names. */
 export type CheckerOptions = Partial<Pick<RequestSettings, (typeof OPTIONS)[number]>>;
 
-/** Refuses what the proxy would refuse, and its other settings, which would do nothing here. */
+/**
+ * Validates the options as the proxy would. The proxy's other settings are refused, since they would have no effect
+ * here.
+ */
 export function readOptions(options: unknown): CheckerOptions {
   if (!isObject(options)) throw new InputError('createChecker: the options must be an object');
-  const stranger = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
-  if (stranger !== undefined)
-    throw new InputError(`createChecker: ${stranger} is not an option; the options are ${OPTIONS.join(', ')}`);
+  const unknownKey = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
+  if (unknownKey !== undefined)
+    throw new InputError(`createChecker: ${unknownKey} is not an option; the options are ${OPTIONS.join(', ')}`);
   if (Object.keys(options).length === 0) return {};
 
   const layers = new Layers([{ values: options, place: () => 'createChecker' }]);
@@ -25,7 +28,10 @@ export function readOptions(options: unknown): CheckerOptions {
   return layers.values;
 }
 
-/** Read as JSON Schema, the object of a library such as Zod has no keywords, so it would let every call through. */
+/**
+ * Refuses a schema object from a library such as Zod. Read as JSON Schema it has no keywords, and would pass every
+ * call.
+ */
 export function refuseSchemaObject({ name, schema }: Tool): void {
   const parts = [schema, asObject(schema).parse, ...Object.values(asObject(schema))];
   if (!parts.some((part) => typeof part === 'function')) return;
@@ -34,7 +40,10 @@ export function refuseSchemaObject({ name, schema }: Tool): void {
   );
 }
 
-/** A parsed value as text. One that is too deep to write becomes text that the check refuses as too deep. */
+/**
+ * Serialises parsed arguments. A value too deep for JSON.stringify becomes text that the check then refuses as too
+ * deep.
+ */
 export function textOf(value: unknown): string {
   try {
     return typeof value === 'string' ? value : JSON.stringify(value);

@@ -1,6 +1,6 @@
 /**
- * Whether `text` fits `pattern`, in which `*` stands for any run of characters and all else for itself.
- * The text may be a model's, so it is searched piece by piece: a regular expression could backtrack.
+ * Whether `text` matches `pattern`, in which `*` stands for any run of characters and nothing else is special. The text
+ * may come from a model, so this avoids a regular expression, which could backtrack for a long time.
  */
 export function matchesGlob(pattern: string, text: string): boolean {
   if (!pattern.includes('*')) return pattern === text;

@@ -1,4 +1,4 @@
-/** A mistake in what a person gave us: a flag, a setting or a file. Its message says all that they need. */
+/** A mistake in a user's flag, setting or file. The message is complete, and is shown without a stack trace. */
 export class InputError extends Error {
   override name = 'InputError';
 }

@@ -1,7 +1,7 @@
-/** Stands for the values of a label that there was no room for. */
+/** Replaces a label value that was not admitted. */
 export const OTHER = '(other)';
 
-/** The values that an open label has been given, first come, first served. */
+/** Limits how many different values a metric label can take. The first ones to arrive are kept. */
 export class LabelValues {
   readonly #known = new Set<string>();
   readonly #limit: number;
@@ -10,7 +10,7 @@ export class LabelValues {
     this.#limit = limit;
   }
 
-  /** `value` if it has been admitted before. */
+  /** Returns `value` if it has been admitted before, and `OTHER` if not. */
   known(value: string): string {
     return this.#known.has(value) ? value : OTHER;
   }

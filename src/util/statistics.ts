@@ -19,7 +19,7 @@ export function share(count: number, of: number): Share | undefined {
   return { count, of, rate, low: rate === 0 ? 0 : centre - margin, high: rate === 1 ? 1 : centre + margin };
 }
 
-/** Never rounds to 0% or 100%, which say "never" and "always". */
+/** Formats a rate. It never rounds to 0% or 100%, which a reader would take for "never" and "always". */
 export function percent(rate: number): string {
   if (rate > 0 && rate < 0.001) return '<0.1%';
   if (rate > 0.999 && rate < 1) return '>99.9%';

@@ -2,46 +2,40 @@ import { LIMITS } from '../core/limits.ts';
 import type { Call } from '../core/reply.ts';
 import { fullName } from '../core/tool.ts';
 import { spellNumber } from '../util/json/big-number.ts';
-import { scanText } from '../util/json/scan.ts';
+import { Json } from '../util/json/json.ts';
 import { spend } from './deadline.ts';
-import { identity } from './schema/equality.ts';
 
-/** A string or a number. */
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-
-/** A tool's result may be far longer, and reading it exactly would hold up a valid call. */
+/** A tool's result can be far longer than this, and normalising it would delay a valid call. */
 const MAX_LENGTH = 256 * 1024;
-const STEPS_A_CHARACTER = 200;
+const STEPS_PER_CHARACTER = 200;
 
-/** Parses valid JSON with each number turned into text, which JSON.parse cannot round. A letter tells the two apart. */
-function parseExactly(text: string): unknown {
-  const tagged = text.replace(TOKEN, (token) =>
-    token[0] === '"' ? `"s${token.slice(1)}` : `"n${spellNumber(token)}"`,
-  );
-  return JSON.parse(tagged);
-}
+/** Encoding a text as UTF-8 would make all lone surrogates equal. */
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** Undefined if the text is not JSON within the limit. */
-function countKeys(text: string): number | undefined {
-  try {
-    return scanText(Buffer.from(text), { maxDepth: LIMITS.depth }).keys;
-  } catch {
-    return undefined;
+/** Writes the value with sorted keys and one spelling for each string and number. Gives undefined if a key is repeated. */
+function writeCanonical(json: Json): string | undefined {
+  const { kind } = json;
+  if (kind === 'number') return spellNumber(json.text);
+  if (kind !== 'object' && kind !== 'array') return JSON.stringify(JSON.parse(json.text));
+  const members = new Map<string, string>();
+  for (const { key, value } of json.members()) {
+    const written = writeCanonical(value);
+    if (written === undefined || members.has(key)) return undefined;
+    members.set(key, kind === 'object' ? `${JSON.stringify(key)}:${written}` : written);
   }
+  return kind === 'object' ? `{${[...members.values()].sort().join()}}` : `[${[...members.values()].join()}]`;
 }
 
 /**
- * A key that two JSON texts share if they differ only in spacing, order of keys and spelling.
+ * Gives a key that two JSON texts share if they differ only in spacing, key order and the spelling of values.
  * Any other text is its own key. So is very long JSON, and JSON with a repeated key, on which parsers disagree.
  */
 export function canonical(text: string): string {
   if (text.length > MAX_LENGTH) return text;
-  spend(text.length * STEPS_A_CHARACTER);
-  const keys = countKeys(text);
-  if (keys === undefined) return text;
-  const key = identity(parseExactly(text));
-  return countKeys(key) === keys ? key : text;
+  spend(text.length * STEPS_PER_CHARACTER);
+  const json = LONE_SURROGATE.test(text) ? undefined : Json.tryRead(text, { maxDepth: LIMITS.depth });
+  return (json && writeCanonical(json)) ?? text;
 }
 
-/** A key that calls share if they would do the same. */
+/** Gives a key that two calls share if they have the same tool and equal arguments. */
 export const keyOfCall = (call: Call): string => `${fullName(call)}\n${canonical(call.arguments.trim() || '{}')}`;

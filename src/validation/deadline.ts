@@ -1,14 +1,15 @@
-// A watchdog can stop any code at a deadline, but starting one costs more than a whole small request.
-// So work first runs without it, and counts its worst case. If that grows large it starts again, watched.
+// Enforces the time limit on checking. A watchdog (the timeout of `node:vm`) can stop any code, but starting one costs
+// more than a whole small request. So work first runs without it and adds up its worst-case cost with `spend`. If the
+// total grows large, the work is abandoned and run again under the watchdog.
 import { createContext, Script } from 'node:vm';
 import { LIMITS } from '../core/limits.ts';
 
 /** A stated limit was reached. The message completes "could not be checked: ". */
 export class LimitError extends Error {}
 
-/** In steps of about a nanosecond, like every cost that is spent. */
+/** How much work may run without the watchdog. A step, here and in every call to `spend`, is about a nanosecond. */
 const UNWATCHED_STEPS = 10_000_000;
-/** How long before the watchdog strikes `needTime` already refuses. */
+/** `needTime` throws when the deadline is closer than this. */
 const MARGIN_MS = 5;
 const START_AGAIN = Symbol('start again');
 const OUT_OF_TIME = new LimitError(`checking takes more than ${LIMITS.checkMs} ms`);
@@ -25,10 +26,10 @@ export function spend(steps: number): void {
   if (stepsLeft < 0) throw START_AGAIN;
 }
 
-/** Comes before work whose cost is not worth counting. */
+/** Call this before work whose cost cannot be estimated, so that it runs under the watchdog. */
 export const needWatchdog = (): void => spend(UNWATCHED_STEPS + 1);
 
-/** Comes before a change to what requests share, which the watchdog must not leave half done. */
+/** Call this before changing state that requests share. It throws if the watchdog could interrupt the change. */
 export function needTime(): void {
   if (performance.now() + MARGIN_MS > watchedUntil) throw OUT_OF_TIME;
 }
@@ -39,7 +40,8 @@ function watched<Result>(deadline: number, work: () => Result): Result {
   stepsLeft = Number.POSITIVE_INFINITY;
   watchedUntil = deadline;
   try {
-    // Timers count whole milliseconds and may strike one early. Whatever comes next must find the deadline passed.
+    // Timers count whole milliseconds and may fire one early. One is added so that later code finds the deadline
+    // passed.
     const timeout = Math.min(Math.max(Math.ceil(deadline - performance.now()) + 1, 1), 2 ** 31);
     return CALL_WORK.runInContext(context, { timeout });
   } catch (error) {
@@ -51,8 +53,8 @@ function watched<Result>(deadline: number, work: () => Result): Result {
 }
 
 /**
- * Runs `work`, perhaps twice, and throws a LimitError if it cannot end by `deadline`, a `performance.now()` time
- * that is a full check away unless given. Inside other such work it is simply part of that, so only the outermost caller needs to know the deadline.
+ * Runs `work`, perhaps twice, and throws a LimitError if it cannot end by `deadline`. That is a `performance.now()`
+ * time, by default `LIMITS.checkMs` from now. A nested call shares the deadline of the outermost one.
  */
 export function within<Result>(deadline: number | undefined, work: () => Result): Result {
   if (isRunning) return work();
@@ -71,7 +73,9 @@ export function within<Result>(deadline: number | undefined, work: () => Result)
   }
 }
 
-/** As `within`, but work that cannot end gives `otherwise`. A plain `catch` would also swallow the new start. */
+/**
+ * Like `within`, but returns `otherwise` if the work fails. A plain `catch` would also swallow the signal to restart.
+ */
 export function tryWithin<Result>(
   deadline: number | undefined,
   work: () => Result,
@@ -81,7 +85,7 @@ export function tryWithin<Result>(
     return within(deadline, work);
   } catch (error) {
     if (error === START_AGAIN) throw error;
-    // Besides the stated limits, the engine has its own, such as its stack.
+    // Any other error is taken for one of JavaScript's own limits, such as the size of the stack.
     return otherwise(error instanceof LimitError ? error.message : 'the schema or a value is too large or too complex');
   }
 }

@@ -4,7 +4,7 @@ import { repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
 import { checkChoice } from '../../src/validation/checks/check.ts';
 import { needWatchdog, tryWithin, within } from '../../src/validation/deadline.ts';
 import { HERMES } from '../leaks/samples.ts';
-import { call, calling, contextOf, saying } from '../repair/mend.ts';
+import { call, calling, contextOf, saying } from '../repair/support.ts';
 
 const soon = () => performance.now() + 50;
 const codes = (...inputs: Parameters<typeof checkChoice>) => checkChoice(...inputs).map(({ code }) => code);
@@ -32,7 +32,7 @@ test('a leak is found after a long answer', () => {
   expect([codes(saying(text), contextOf()), codes(saying(text + HERMES), contextOf())]).toEqual([[], ['leaked_call']]);
 });
 
-test('a repair that runs out of time mends nothing', () => {
+test('a repair that runs out of time repairs nothing', () => {
   const schema = { properties: { code: { pattern: '^(?=a)(a+)+$' } } };
   const request = requestWithTools([{ kind: 'function', name: 'find', schema }]);
   const choice = calling(call('find', `{'code': '${'a'.repeat(80)}!'}`));

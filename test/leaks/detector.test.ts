@@ -107,3 +107,9 @@ test.each(['<', '[', '{', '`', ' ', '<tool_call>', '{"arguments":', '`<function=
     expect(detector.end()).toBeUndefined();
   },
 );
+
+test('a declared name is recognised in the styles that repair accepts, but not as a word of a sentence', () => {
+  for (const name of ['book.room', 'book\\_room', 'bookRoom']) expect(startOf(`${name}(city="Oslo")`)).toBe(0);
+  expect(startOf('Book_room(city="Oslo")')).toBeUndefined();
+  expect(startOf('After <tool_call> list_rooms.')).toBeUndefined();
+});

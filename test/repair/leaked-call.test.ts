@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Choice } from '../../src/core/reply.ts';
 import { checkChoice } from '../../src/validation/checks/check.ts';
 import { ANSWERS, ARGS, BOOKING, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED } from '../leaks/samples.ts';
-import { call, calling, contextOf, meaning, mend, saying } from './mend.ts';
+import { call, calling, contextOf, meaning, saying, validRepair } from './support.ts';
 
 const BOOKED = ['book_room', BOOKING];
 const qwen = (values: Record<string, string>) => {
@@ -17,7 +17,7 @@ test('a leak is one fault with no call, which does not quote the markup', () => 
 });
 
 test.each(Object.entries(LEAKS))('lifts %s', (_, text) => {
-  const repair = mend(saying(text));
+  const repair = validRepair(saying(text));
   expect(meaning(repair)).toEqual([BOOKED]);
   expect(repair?.choice).toMatchObject({ text: '', finish: 'calls' });
 });
@@ -26,7 +26,7 @@ test.each(Object.entries(LEAKS))('lifts %s', (_, text) => {
 test.each(Object.entries(MARKED).filter(([name]) => !name.includes('value unclosed')))(
   'lifts two of %s and keeps the text before them',
   (_, text) => {
-    const repair = mend(saying(`On it.\n${text}\n${text}\n`));
+    const repair = validRepair(saying(`On it.\n${text}\n${text}\n`));
     expect(meaning(repair)).toEqual([BOOKED, BOOKED]);
     expect(repair?.choice.text).toBe('On it.\n');
     expect(new Set(repair?.choice.calls.map(({ id }) => id)).size).toBe(2);
@@ -38,44 +38,46 @@ test.each([
   `${HERMES}<tool_call>list_rooms</tool_call>`,
   `\`\`\`json\n${ENVELOPE}\n\`\`\`\n\`\`\`python\nlist_rooms()\n\`\`\``,
 ])('lifts both calls of %j', (text) => {
-  expect(meaning(mend(saying(text)))).toEqual([BOOKED, ['list_rooms', {}]]);
+  expect(meaning(validRepair(saying(text)))).toEqual([BOOKED, ['list_rooms', {}]]);
 });
 
 test.each(Object.entries({ ...BROKEN, ...ANSWERS, 'markup before prose': `${HERMES}\nThat is how it looks.` }))(
   'does not lift %s',
-  (_, text) => expect(mend(saying(text))).toBeUndefined(),
+  (_, text) => expect(validRepair(saying(text))).toBeUndefined(),
 );
 
 test('untyped values take their types from the schema', () => {
-  expect(meaning(mend(qwen({ body: ' [1]\n', copy_to: "['a']", urgent: 'True', label: '007' })))).toEqual([
+  expect(meaning(validRepair(qwen({ body: ' [1]\n', copy_to: "['a']", urgent: 'True', label: '007' })))).toEqual([
     ['send_mail', { body: ' [1]\n', copy_to: ['a'], urgent: true, label: '007' }],
   ]);
-  expect(mend(qwen({ body: '', label: '7' }))).toBeUndefined();
+  expect(validRepair(qwen({ body: '', label: '7' }))).toBeUndefined();
 });
 
 test("lifts Gemma's nested values", () => {
   const text = '<|tool_call>call:send_mail{body:<|"|>a,"b}<|"|>,files:[{size:1,note:<|"|>c<|"|>}]}<tool_call|>';
-  expect(meaning(mend(saying(text)))).toEqual([['send_mail', { body: 'a,"b}', files: [{ size: 1, note: 'c' }] }]]);
+  expect(meaning(validRepair(saying(text)))).toEqual([
+    ['send_mail', { body: 'a,"b}', files: [{ size: 1, note: 'c' }] }],
+  ]);
 });
 
 test('lifts a call whose value holds a closing tag', () => {
   const body = 'ends with </tool_call>';
   const text = `<tool_call>${JSON.stringify({ name: 'send_mail', arguments: { body } })}</tool_call>`;
-  expect(meaning(mend(saying(text)))).toEqual([['send_mail', { body }]]);
-  expect(meaning(mend(qwen({ body })))).toEqual([['send_mail', { body }]]);
+  expect(meaning(validRepair(saying(text)))).toEqual([['send_mail', { body }]]);
+  expect(meaning(validRepair(qwen({ body })))).toEqual([['send_mail', { body }]]);
 });
 
 test('reasoning counts only where the reply has nothing else', () => {
   const reasoning = `A room, then.\n${HERMES}`;
   const empty = { ...saying('\n'), reasoning };
   expect(checkChoice(empty, contextOf())).toMatchObject([{ code: 'leaked_call' }]);
-  expect(mend(empty)?.choice).toMatchObject({ reasoning, calls: [{ name: 'book_room', arguments: ARGS }] });
+  expect(validRepair(empty)?.choice).toMatchObject({ reasoning, calls: [{ name: 'book_room', arguments: ARGS }] });
   expect(checkChoice({ ...empty, text: 'Which city?' }, contextOf())).toEqual([]);
   expect(checkChoice({ ...empty, calls: [call('book_room', ARGS)] }, contextOf())).toEqual([]);
 });
 
 test('a copy of a real call is removed, not run twice', () => {
-  const beside = (text: string) => mend({ ...saying(HERMES), calls: [call('book_room', text)] });
+  const beside = (text: string) => validRepair({ ...saying(HERMES), calls: [call('book_room', text)] });
   const same = '{"nights":3,"city":"Oslo"}';
   expect(beside(same)?.choice).toMatchObject({ text: '', calls: [call('book_room', same)] });
   expect(beside('{"city":"Oslo"}')).toBeUndefined();

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
 import { checkChoice } from '../../src/validation/checks/check.ts';
 import { BOOKING, LEAKS } from '../leaks/samples.ts';
-import { call, calling, contextOf, meaning, mend, saying } from './mend.ts';
+import { call, calling, contextOf, meaning, saying, validRepair } from './support.ts';
 
 const TRAPS = [
   '"',
@@ -68,29 +68,29 @@ test('a valid call is never changed', () => {
   );
 });
 
-test('a damaged call is mended into a valid one that means the same', () => {
+test('a damaged call is repaired into a valid one that means the same', () => {
   fc.assert(
     fc.property(damaged, ({ mail, text }) => {
       const choice = calling(call('Send_Mail', text));
-      expect(meaning(mend(choice))).toEqual([['send_mail', mail]]);
+      expect(meaning(validRepair(choice))).toEqual([['send_mail', mail]]);
     }),
   );
 });
 
-test('no proper prefix of the arguments is mended', () => {
+test('no proper prefix of the arguments is repaired', () => {
   fc.assert(
     fc.property(mails, spellings, (mail, spell) => {
       const text = spell(mail);
       for (let length = 1; length < text.length; length++)
-        expect(mend(calling(call('send_mail', text.slice(0, length))))).toBeUndefined();
+        expect(validRepair(calling(call('send_mail', text.slice(0, length))))).toBeUndefined();
     }),
   );
 });
 
-test('a prefix of wrapped arguments is mended only if it holds all of them', () => {
+test('a prefix of wrapped arguments is repaired only if it holds all of them', () => {
   fc.assert(
     fc.property(damaged, fc.nat(), ({ mail, text }, cut) => {
-      const repair = mend(calling(call('send_mail', text.slice(0, cut % text.length))));
+      const repair = validRepair(calling(call('send_mail', text.slice(0, cut % text.length))));
       expect([undefined, [['send_mail', mail]]]).toContainEqual(meaning(repair));
     }),
   );
@@ -98,5 +98,5 @@ test('a prefix of wrapped arguments is mended only if it holds all of them', () 
 
 test.each(Object.entries(LEAKS))('a prefix of %s is lifted only if it holds the whole call', (_, text) => {
   for (let length = 1; length < text.length; length++)
-    expect([undefined, [['book_room', BOOKING]]]).toContainEqual(meaning(mend(saying(text.slice(0, length)))));
+    expect([undefined, [['book_room', BOOKING]]]).toContainEqual(meaning(validRepair(saying(text.slice(0, length)))));
 });

@@ -5,13 +5,13 @@ import { requestWithTools } from '../../src/core/request.ts';
 import type { Tool } from '../../src/core/tool.ts';
 import { REPAIR_STEPS, repairChoice } from '../../src/recovery/strategies/repair/repair.ts';
 import { ARGS, BOOKING, ENVELOPE, REQUEST } from '../leaks/samples.ts';
-import { call, calling, contextOf, meaning, mend } from './mend.ts';
+import { call, calling, contextOf, meaning, validRepair } from './support.ts';
 
 const book = (text: string) => call('book_room', text);
 const mail = (text: string) => call('send_mail', text);
 const withTools = (...tools: Tool[]) => contextOf({ request: requestWithTools(tools) });
 
-const MENDED: [step: string, before: Call, after: Call][] = [
+const REPAIRED: [step: string, before: Call, after: Call][] = [
   ['tool_name', call('functions.book_room', ARGS), book(ARGS)],
   ['tool_name', call('Functions/book_room', ARGS), book(ARGS)],
   ['tool_name', call('[TOOL_CALLS]book_room[ARGS]', ARGS), book(ARGS)],
@@ -61,15 +61,15 @@ const MENDED: [step: string, before: Call, after: Call][] = [
   ['enum_case', book('{"city": "SEA", "view": "SEA"}'), book('{"city": "SEA", "view": "sea"}')],
 ];
 
-describe.each(MENDED)('%s on %j', (step, before, after) => {
-  test('mends it', () => expect(mend(calling(before))).toEqual({ choice: calling(after), steps: [step] }));
-  test('can be switched off', () => expect(mend(calling(before), contextOf(), [step])).toBeUndefined());
+describe.each(REPAIRED)('%s on %j', (step, before, after) => {
+  test('repairs it', () => expect(validRepair(calling(before))).toEqual({ choice: calling(after), steps: [step] }));
+  test('can be switched off', () => expect(validRepair(calling(before), contextOf(), [step])).toBeUndefined());
 });
 
 test('every step has a test and a row in the manual', () => {
   const manual = readFileSync(new URL('../../docs/recovery.md', import.meta.url), 'utf8');
   const names = REPAIR_STEPS.map(({ name }) => name);
-  expect(names).toEqual(['leaked_call', ...new Set(MENDED.map(([step]) => step))]);
+  expect(names).toEqual(['leaked_call', ...new Set(REPAIRED.map(([step]) => step))]);
   expect(names.filter((name) => !manual.includes(`| \`${name}\` `))).toEqual([]);
 });
 
@@ -102,28 +102,28 @@ test.each([
   ['null in a list', mail('{"body": "", "copy_to": [null]}')],
   ['an invented argument', book('{"city": "Oslo", "pets": null}')],
 ])('does not guess at %s', (_, invalid) => {
-  expect(mend(calling(invalid))).toBeUndefined();
+  expect(validRepair(calling(invalid))).toBeUndefined();
 });
 
 test('does not choose between names or enum values that differ only in case', () => {
   const schema = { properties: { mode: { enum: ['on', 'ON'] } } };
   const context = withTools({ kind: 'function', name: 'lock', schema }, { kind: 'function', name: 'LOCK' });
-  expect(mend(calling(call('Lock', '{}')), context)).toBeUndefined();
-  expect(mend(calling(call('lock', '{"mode": "On"}')), context)).toBeUndefined();
-  expect(meaning(mend(calling(call('functions.LOCK', '{}')), context))).toEqual([['LOCK', {}]]);
+  expect(validRepair(calling(call('Lock', '{}')), context)).toBeUndefined();
+  expect(validRepair(calling(call('lock', '{"mode": "On"}')), context)).toBeUndefined();
+  expect(meaning(validRepair(calling(call('functions.LOCK', '{}')), context))).toEqual([['LOCK', {}]]);
 });
 
 test("finds a tool's namespace, but never swaps one for another", () => {
   const context = withTools({ kind: 'function', name: 'find', namespace: 'crm' });
   const found = { ...call('find', '{}'), namespace: 'crm' };
-  expect(mend(calling(call('crm.find', '{}')), context)?.choice.calls).toEqual([found]);
-  expect(mend(calling({ ...found, namespace: 'billing' }), context)).toBeUndefined();
+  expect(validRepair(calling(call('crm.find', '{}')), context)?.choice.calls).toEqual([found]);
+  expect(validRepair(calling({ ...found, namespace: 'billing' }), context)).toBeUndefined();
 });
 
 test('does not drop the entry of a map whose value is null', () => {
   const schema = { properties: { set: { additionalProperties: { type: 'string' } } } };
   const context = withTools({ kind: 'function', name: 'env', schema });
-  expect(mend(calling(call('env', '{"set": {"DEBUG": null}}')), context)).toBeUndefined();
+  expect(validRepair(calling(call('env', '{"set": {"DEBUG": null}}')), context)).toBeUndefined();
 });
 
 test('leaves a name alone that may be declared upstream', () => {
@@ -133,7 +133,7 @@ test('leaves a name alone that may be declared upstream', () => {
 
 test('joins steps, and keeps the bytes of what needs no repair', () => {
   const before = `{'body': "\\u00e9", 'label': 9007199254740993, 'files': '[{"size": "18014398509481985", "note": null}]',}`;
-  expect(mend(calling(mail(before)))).toEqual({
+  expect(validRepair(calling(mail(before)))).toEqual({
     choice: calling(mail('{"body": "\\u00e9", "label": 9007199254740993, "files": [{"size": 18014398509481985}]}')),
     steps: ['python_literals', 'trailing_comma', 'quoted_container', 'quoted_scalar', 'null_for_optional'],
   });
@@ -144,7 +144,7 @@ test('keeps ids, signatures and valid siblings, and does not change its input', 
   const uses = `{"tool_uses": [${ENVELOPE}, {"recipient_name": "functions.list_rooms", "parameters": {}}]}`;
   const choice = calling(book(ARGS), { ...call('multi_tool_use.parallel', uses, 'c2'), opaque });
   const copy = structuredClone(choice);
-  expect(mend(choice)?.choice.calls).toEqual([
+  expect(validRepair(choice)?.choice.calls).toEqual([
     book(ARGS),
     { ...call('book_room', ARGS, 'c2'), opaque },
     call('list_rooms', '{}', expect.stringMatching(/^[a-zA-Z0-9]{9}$/)),
@@ -152,15 +152,15 @@ test('keeps ids, signatures and valid siblings, and does not change its input', 
   expect(choice).toEqual(copy);
 });
 
-test('mends every item of a long list', () => {
+test('repairs every item of a long list', () => {
   const files = (size: unknown) => ({ body: '', files: Array.from({ length: 20_000 }, () => ({ size })) });
-  expect(meaning(mend(calling(mail(JSON.stringify(files('1'))))))).toEqual([['send_mail', files(1)]]);
+  expect(meaning(validRepair(calling(mail(JSON.stringify(files('1'))))))).toEqual([['send_mail', files(1)]]);
 });
 
 test('does nothing to a cut reply, or past the deadline', () => {
   const choice = calling(book('{"city": "Oslo", "nights": "3"}'));
   const spent = contextOf({ request: { ...REQUEST, maxTokens: 9 }, usage: { input: 1, output: 9 } });
-  expect(meaning(mend(choice))).toEqual([['book_room', BOOKING]]);
+  expect(meaning(validRepair(choice))).toEqual([['book_room', BOOKING]]);
   expect(repairChoice({ ...choice, finish: 'cut' }, contextOf(), [])).toBeUndefined();
   expect(repairChoice(choice, spent, [])).toBeUndefined();
   expect(repairChoice(choice, contextOf({ deadline: 0 }), [])).toBeUndefined();

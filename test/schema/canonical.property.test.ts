@@ -49,3 +49,12 @@ test('text that is not JSON, or is nested past the limit, is its own key', () =>
   for (const text of ['', 'plain 1.0', `${'['.repeat(100_000)}1.0${']'.repeat(100_000)}`])
     expect(canonical(text)).toBe(text);
 });
+
+test.each([
+  ['0.1', '0.10000000000000000001'],
+  ['1e400', '2e400'],
+  ['"\ud800"', '"\ud801"'],
+  ['[{"a":1,"a":2}]', '[{"a":2}]'],
+])('%j and %j stay apart, although parsing or encoding would make them equal', (first, second) => {
+  expect(canonical(first)).not.toBe(canonical(second));
+});

@@ -7,7 +7,9 @@ import { errorOnLine, type FileRecord } from './record.ts';
 
 const NEWLINE = 0x0a;
 
-/** Gives the line of an offset. The line breaks are indexed at the first question, as most files get none. */
+/**
+ * Returns a function that gives an offset's line number. Line breaks are indexed on first use, as most files need none.
+ */
 function lineFinder(bytes: Buffer): (offset: number) => number {
   let breaks: number[] | undefined;
   return (offset) => {
@@ -27,7 +29,7 @@ function lineFinder(bytes: Buffer): (offset: number) => number {
 
 const membersByKey = new WeakMap<Json, Map<string, Member>>();
 
-/** Where the deepest member along `pointer` begins. */
+/** The offset of the member at `pointer` or, if that is missing, of its nearest ancestor. */
 function offsetOf(root: Json, pointer: string): number {
   let found: Pick<Member, 'start' | 'value'> = { start: root.start, value: root };
   for (const key of pointerKeys(pointer)) {
@@ -40,7 +42,7 @@ function offsetOf(root: Json, pointer: string): number {
   return found.start;
 }
 
-/** The end of the value at `start`, or why there is none. */
+/** The offset at which the value at `start` ends, or the error that makes it invalid. */
 function endOfValue(bytes: Buffer, start: number): number | JsonError {
   try {
     return scanValue(bytes, start).end;
@@ -56,7 +58,8 @@ export function readJsonRecords(file: string, text: string): FileRecord[] {
   const lineAt = lineFinder(bytes);
 
   function broken(start: number, error: JsonError): Error {
-    // A cut line of JSON Lines reads on into the next, which begins the same way and is not to blame.
+    // In JSON Lines, a truncated line makes the scan fail on the next line. If that one begins with the same character,
+    // the first line is scanned alone, so that the error names the line that is really broken.
     const lineEnd = bytes.indexOf(NEWLINE, start);
     const isCutLine = lineEnd > start + 1 && bytes[start] === bytes[skipSpace(bytes, lineEnd)];
     const ofLine = isCutLine ? endOfValue(bytes.subarray(0, lineEnd), start) : error;

@@ -25,7 +25,7 @@ export const formatOf = (path: string): Format | undefined => FORMATS[extname(pa
 /** How messages name a path. */
 export const nameOf = (path: string): string => (path === STANDARD_INPUT ? '<stdin>' : path);
 
-/** Turns a failure of the file system into a message for the person who named `path`. */
+/** Returns a handler that turns a file system error into an InputError which names `path`. */
 export const failedTo =
   (action: string, path: string) =>
   (error: NodeJS.ErrnoException): never => {
@@ -44,7 +44,9 @@ async function readText(path: string): Promise<string> {
   }
 }
 
-/** The records of one file, or of standard input for `-`. Where the name does not tell the format, the text does. */
+/**
+ * Reads one file, or standard input for `-`. If the extension does not give the format, the first character decides.
+ */
 export async function readFileRecords(path: string): Promise<FileRecord[]> {
   const text = await readText(path);
   const format = formatOf(path) ?? (/^\s*[[{]/.test(text) ? 'json' : 'yaml');
@@ -58,7 +60,7 @@ const isFolder = async (path: string) => (await stat(path).catch(failedTo('read'
 export async function filesIn(folder: string): Promise<string[]> {
   const files: string[][] = [];
   for (const name of (await readdir(folder).catch(failedTo('read', folder))).sort()) {
-    // Hidden entries include the second copy of every file in a mounted ConfigMap.
+    // Hidden entries are skipped, since a mounted Kubernetes ConfigMap holds a second copy of every file in one.
     if (name.startsWith('.') || name === 'node_modules') continue;
     const path = join(folder, name);
     if (await isFolder(path)) files.push(await filesIn(path));
@@ -67,7 +69,7 @@ export async function filesIn(folder: string): Promise<string[]> {
   return files.flat();
 }
 
-/** `path` itself or, for a folder, its files, of which there must be one. */
+/** Returns `path` itself or, for a folder, the files in it. A folder with none is an error. */
 export async function listFiles(path: string): Promise<string[]> {
   if (path === STANDARD_INPUT || !(await isFolder(path))) return [path];
   const files = await filesIn(path);

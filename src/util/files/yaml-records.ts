@@ -17,15 +17,17 @@ import { errorOnLine, type FileRecord } from './record.ts';
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
 
-/** The pairs of each mapping by key. The parser's own search for a repeated key takes quadratic time. */
+/**
+ * Each mapping's pairs by key. This also finds repeated keys, for which the parser's own search takes quadratic time.
+ */
 const pairsByKey = new WeakMap<Node, Map<string, Pair>>();
 
-/** Where the deepest key or item along `pointer` begins. */
+/** The offset of the key or item at `pointer` or, if that is missing, of its nearest ancestor. */
 function offsetOf(document: Document, pointer: string): number {
   let node: unknown = document.contents;
   let offset = startOf(node) ?? 0;
   for (const key of pointerKeys(pointer)) {
-    // What an alias stands for is placed at the alias.
+    // Aliases are not followed, so anything inside one is reported at the alias.
     const pair = isMap(node) ? pairsByKey.get(node)?.get(key) : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
     offset = startOf(pair?.key ?? node) ?? offset;
@@ -33,7 +35,10 @@ function offsetOf(document: Document, pointer: string): number {
   return offset;
 }
 
-/** Indexes the keys, keeps big numbers' digits, and gives the first repeated key or alias that has no JSON form. */
+/**
+ * Fills `pairsByKey`, and turns large numbers into BigNumbers. Returns the first mistake: a repeated key, or an alias
+ * that is undefined or contains itself.
+ */
 function indexDocument(document: Document): { pos: [number]; message: string } | undefined {
   const anchors = new Map<string, Node>();
   let mistake: ReturnType<typeof indexDocument>;
@@ -78,7 +83,7 @@ function exactJson(document: Document): Json {
 export function readYamlRecords(file: string, text: string): FileRecord[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
-  // Pretty errors quote the line, which may hold a key.
+  // `prettyErrors` is off because such errors quote the line, which may hold an API key.
   const documents = parseAllDocuments(text, {
     lineCounter,
     merge: true,
@@ -87,7 +92,7 @@ export function readYamlRecords(file: string, text: string): FileRecord[] {
     logLevel: 'error',
   });
   return documents.flatMap((document) => {
-    // A warning, such as an unknown tag, means that the value is not the one that was meant.
+    // A warning, such as an unknown tag, counts as an error, because the value is then not what the author meant.
     const error = document.errors[0] ?? document.warnings[0] ?? indexDocument(document);
     if (error) throw errorOnLine(file, lineAt(error.pos[0]), `not valid YAML: ${error.message}`);
     const lineOf = (pointer: string) => lineAt(offsetOf(document, pointer));

@@ -1,8 +1,12 @@
-/** Below this a double holds every integer, and a fraction is read as a double by whoever gets it. */
+/**
+ * Below this size a double holds every integer exactly, and whoever receives a fraction reads it as a double anyway.
+ */
 const BIG = 1e15;
 const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 
-/** `digits` times 10 to the `exponent`, with no needless zero, so that each number has one form. */
+/**
+ * Splits a number into `digits` times 10 to the `exponent`. Needless zeros are dropped, so equal numbers split alike.
+ */
 export function toDecimal(text: string): { digits: string; exponent: number } {
   const [, sign, whole = '', fraction = '', power = '0'] = NUMBER.exec(text) ?? [];
   const digits = (whole + fraction).replace(/^0+/, '');
@@ -19,8 +23,8 @@ export function spellNumber(text: string): string {
 }
 
 /**
- * Stands in a parsed value for a large number whose last digits a double would lose, such as a 64-bit id.
- * `writeJson` writes its digits, and `JSON.stringify` the nearest double.
+ * Represents, inside a parsed value, a large number whose last digits a double would lose, such as a 64-bit id.
+ * `writeJson` writes its exact digits, while `JSON.stringify` writes the nearest double.
  */
 export class BigNumber {
   readonly text: string;
@@ -29,7 +33,7 @@ export class BigNumber {
     this.text = text;
   }
 
-  /** Undefined unless the text is such a number. */
+  /** Returns undefined unless the text is a large number that a double would round. */
   static read(text: string): BigNumber | undefined {
     const nearest = Number(text);
     if (Math.abs(nearest) < BIG || !Number.isFinite(nearest) || !NUMBER.test(text)) return undefined;

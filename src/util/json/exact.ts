@@ -1,4 +1,5 @@
-// JSON.parse and JSON.stringify for values that may hold a BigNumber. Those that hold none cost next to nothing more.
+// Versions of JSON.parse and JSON.stringify that keep the digits of large numbers by using BigNumber. They add almost
+// no cost for a value without such numbers.
 import { randomUUID } from 'node:crypto';
 import { BigNumber } from './big-number.ts';
 import { scanText } from './scan.ts';
@@ -18,7 +19,10 @@ function quoteBigNumbers(bytes: Buffer, longNumbers: readonly number[]): string 
   return quoted ? quoted + bytes.toString('utf8', at) : undefined;
 }
 
-/** Mends what JSON.parse made of `bytes`: where it has a number and the quoted text has a string, that is a big one. */
+/**
+ * Replaces the numbers that JSON.parse rounded in `parsed` with BigNumbers. It parses the text again with those numbers
+ * in quotes, and looks for the places where the first result has a number and the second a string.
+ */
 export function restoreDigits(parsed: unknown, bytes: Buffer, longNumbers: readonly number[]): unknown {
   const quoted = quoteBigNumbers(bytes, longNumbers);
   if (!quoted) return parsed;
@@ -37,7 +41,7 @@ export function restoreDigits(parsed: unknown, bytes: Buffer, longNumbers: reado
 export const parseExact = (text: string, bytes: Buffer = Buffer.from(text)): unknown =>
   restoreDigits(JSON.parse(text), bytes, scanText(bytes).longNumbers);
 
-/** How JSON.stringify writes a number that is large enough to have been rounded. */
+/** Matches the output of JSON.stringify for any number that is large enough to have been rounded. */
 const MAY_BE_ROUNDED = /\d{16}|\de\+/;
 
 export function stringifyExact(value: unknown, indent?: number): string {

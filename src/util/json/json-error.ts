@@ -1,7 +1,7 @@
 export class JsonError extends SyntaxError {
   /** The byte at which the text stops being JSON. */
   readonly offset: number;
-  /** The text was JSON as far as it went, but too deep or too large. */
+  /** The text was valid JSON up to `offset`, but exceeded a limit on depth or size. */
   readonly pastLimit: boolean;
 
   constructor(message: string, offset: number, pastLimit = false) {

@@ -32,7 +32,7 @@ export class Json {
   readonly source: Buffer;
   readonly start: number;
   readonly end: number;
-  /** The scan of `source` met no long number, so JSON.parse loses nothing of it. */
+  /** True if `source` is known to have no long number, so that plain JSON.parse is exact for it. */
   readonly #isPlain: boolean;
   #children?: number[];
   #members?: Member[];
@@ -60,7 +60,7 @@ export class Json {
     }
   }
 
-  /** A plain value as JSON. Any Json inside it keeps its text. */
+  /** Serialises a plain value. Any Json inside it keeps its text. */
   static of(value: unknown): Json {
     return value instanceof Json ? value : Json.#join([Buffer.from(writeJson(value))]);
   }
@@ -82,7 +82,7 @@ export class Json {
     return this.source.toString('utf8', this.start, this.end);
   }
 
-  /** As JSON.parse, except that a large number which that would round is a BigNumber. */
+  /** Like JSON.parse, except that a large number which would be rounded becomes a BigNumber. */
   parse(): unknown {
     return this.#isPlain ? JSON.parse(this.text) : parseExact(this.text, this.bytes);
   }
@@ -102,7 +102,7 @@ export class Json {
         value: new Json(this.source, children[at + 2] as number, children[at + 3] as number, this.#isPlain),
       });
     }
-    // Kept only when whole, as a deadline may stop the loop.
+    // The list is cached only once it is complete, because the watchdog may interrupt the loop.
     this.#members = members;
     return members;
   }
@@ -111,7 +111,7 @@ export class Json {
     return this.kind === 'array' ? this.members().map(({ value }) => value) : [];
   }
 
-  /** Of repeated keys the last wins, as in JSON.parse. */
+  /** The value of a member. If the key is repeated the last one wins, as in JSON.parse. */
   get(key: string): Json | undefined {
     const members = this.members();
     for (let at = members.length - 1; at >= 0; at--) if (members[at]?.key === key) return members[at]?.value;

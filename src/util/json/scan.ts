@@ -2,7 +2,9 @@
 import { fail, JsonError } from './json-error.ts';
 import { skipString } from './string-scan.ts';
 
-/** More than any buffer of ours holds, and still a small integer, which is quick to compare. */
+/**
+ * Larger than any buffer that is scanned, but still a small integer to V8, which compares those faster than Infinity.
+ */
 const NO_LIMIT = 2 ** 30 - 1;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -11,7 +13,7 @@ const OPEN_OBJECT = 0x7b;
 const OPEN_ARRAY = 0x5b;
 /** In ASCII each closing bracket comes two after its opening one. */
 const TO_CLOSER = 2;
-/** A double holds any number of this many digits. */
+/** A double holds any number of up to this many digits without loss. */
 const SURE_DIGITS = 15;
 
 const LITERALS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
@@ -53,21 +55,27 @@ function skipScalar(bytes: Buffer, start: number): number {
 export interface Scan {
   /** Where the value ends. */
   end: number;
-  /** Four offsets for each member or item: its key's start and end (for an item, both its own start), then its own. */
+  /**
+   * Four offsets for each direct member or item: the key's start and end, then the value's start and end. An item has
+   * no key, so its first two offsets are both the start of its value.
+   */
   children: number[];
-  /** How many there are at every depth. */
+  /** The numbers of keys and of values, counted at all depths. */
   keys: number;
   values: number;
-  /** The start and end of each number that is long enough for a double to lose some of it. */
+  /** The start and end offsets of each number that is so long that a double may round it. */
   longNumbers: number[];
-  /** A known array was stepped over, so the counts and numbers leave out what it holds. */
+  /** One of `ScanOptions.known` was skipped, so the counts and `longNumbers` leave out its contents. */
   isPartial: boolean;
 }
 
 export interface ScanOptions {
   maxDepth?: number;
   maxValues?: number;
-  /** Arrays that are known to be JSON. A member with just these bytes is stepped over, and counts as one value. */
+  /**
+   * Arrays that are already known to be valid JSON. A direct member with the same bytes is skipped, and counts as one
+   * value.
+   */
   known?: readonly Buffer[];
 }
 
@@ -77,7 +85,7 @@ function knownLength(bytes: Buffer, at: number, known: readonly Buffer[]): numbe
   return known.find(isThere)?.length ?? 0;
 }
 
-/** Reads the one value that begins at `start`. It keeps its own stack, so no depth can overflow the real one. */
+/** Scans the one value that begins at `start`. It does not recurse, so no depth of nesting can overflow the stack. */
 export function scanValue(bytes: Buffer, start: number, options: ScanOptions = {}): Scan {
   const { maxDepth = NO_LIMIT, maxValues = NO_LIMIT, known } = options;
   const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -124,7 +132,7 @@ export function scanValue(bytes: Buffer, start: number, options: ScanOptions = {
       at = end;
     }
 
-    // A value has ended: close containers until one goes on.
+    // A value has ended. Close the containers that end with it, until a comma shows that another value follows.
     for (;;) {
       if (parents.length === 0) return { end: at, children, keys, values, longNumbers, isPartial };
       if (parents.length === 1) children.push(at);

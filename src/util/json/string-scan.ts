@@ -1,7 +1,10 @@
-// Strings are nearly all of a request. The quick way through one is a state machine that takes two bytes a step and
-// has no branch to mispredict, however many escapes the text has. A table entry holds the next state for each state,
-// and a state is the position of its own field in an entry, so a step is one shift.
-// No constant here is exported, which would stop V8 from folding it.
+// Finds the end of a JSON string and validates it. Strings make up nearly all of a request, so this is tuned for speed.
+//
+// Long strings go through a state machine that reads two bytes per step and has no branch for the processor to
+// mispredict, however many escapes there are. For each pair of bytes, `PAIRS` packs the next state for every current
+// state into one number. A state's value is the bit position of its field in that number, so a step is one shift.
+//
+// Do not export the constants in this file, because V8 would then stop inlining them.
 import { fail, JsonError } from './json-error.ts';
 
 const QUOTE = 0x22;
@@ -16,7 +19,7 @@ const byteSet = (characters: string) => {
 const SHORT_ESCAPES = byteSet('"\\/bfnrt');
 const HEX = byteSet('0123456789abcdefABCDEF');
 
-/** At a quote, a control character, a `\u` or a bad escape. It leads only to itself. */
+/** The state after a quote, a control character, a `\u` or a bad escape. The machine never leaves it. */
 const STOPPED = 0;
 const IN_TEXT = 5;
 const IN_ESCAPE = 10;
@@ -34,11 +37,11 @@ const PAIRS = new Uint16Array(2 ** 16).map(
   (_, pair) => (afterPair(IN_TEXT, pair) << IN_TEXT) | (afterPair(IN_ESCAPE, pair) << IN_ESCAPE),
 );
 
-/** A shift uses only the low five bits of its count, so the other fields need no masking on the way. */
+/** Advances over four bytes. A shift uses only the low five bits of its count, so the other fields need no masking. */
 const afterWord = (state: number, word: number) =>
   (PAIRS[word >>> 16] as number) >> ((PAIRS[word & 0xffff] as number) >> state);
 
-/** Skips whole blocks of plain text and short escapes. Where it ends is never inside an escape. */
+/** Skips whole blocks of plain text and short escapes. The returned offset is never inside an escape. */
 function skipOrdinary(words: DataView, start: number, length: number): number {
   let at = start;
   let state = IN_TEXT;
@@ -51,7 +54,7 @@ function skipOrdinary(words: DataView, start: number, length: number): number {
   return state === IN_ESCAPE ? at - 1 : at;
 }
 
-/** Goes to the next quote, backslash or control character, four bytes at a time, but not far past `end`. */
+/** Finds the next quote, backslash or control character, reading four bytes at a time. It gives up at about `end`. */
 function skipPlain(words: DataView, start: number, end: number): number {
   let at = start;
   for (; at < end; at += 4) {
@@ -63,7 +66,10 @@ function skipPlain(words: DataView, start: number, end: number): number {
   return at;
 }
 
-/** Returns where the string that opens at `start` ends. A short one, and a long one's last block, go stop by stop. */
+/**
+ * Returns the end of the string that opens at `start`. A short string, and any block that stopped the state machine, is
+ * read from one special character to the next.
+ */
 export function skipString(bytes: Buffer, words: DataView, start: number): number {
   const length = bytes.length | 0;
   for (let at = start + 1; ; at = skipOrdinary(words, at, length)) {

@@ -1,4 +1,4 @@
-// Reading parsed JSON from strangers: a value of the wrong type counts as absent.
+// Helpers for reading parsed JSON that is not trusted. A value of the wrong type is treated as absent.
 import { BigNumber } from './big-number.ts';
 
 export type Fields = Record<string, unknown>;

@@ -1,4 +1,4 @@
-/** `12,345`. Intl would do the same, but loading its tables costs the proxy several megabytes. */
+/** Writes a count as `12,345`. Intl would do the same, but loading its tables costs the proxy several megabytes. */
 export const formatCount = (count: number): string => `${count}`.replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ',');
 
 /** `1 call`, `1,200 calls` */

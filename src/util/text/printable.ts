@@ -1,4 +1,6 @@
-/** Text from users or models with its control characters spelt out, so that it cannot drive a terminal or reorder a page. */
+/**
+ * Escapes the control characters in text from users or models, so that it cannot drive a terminal or reorder a page.
+ */
 export const printable = (text: string): string =>
   text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (control) =>
     control === '\n' ? '\\n' : `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -7,7 +7,9 @@ const COMPARED_LENGTH = 100;
 /** A name without its case and separators, so that `getUser`, `get_user` and `Get-User` are equal. */
 export const foldName = (name: string): string => name.toLowerCase().replace(/[\s._\\-]/g, '');
 
-/** From 0 for the same name in another style to 1 for nothing in common. A name inside the other counts as close. */
+/**
+ * Scores two names from 0 (equal once folded) to 1 (nothing in common). The score is halved if one contains the other.
+ */
 export function nameDistance(name: string, other: string): number {
   const a = foldName(name.slice(0, COMPARED_LENGTH));
   const b = foldName(other.slice(0, COMPARED_LENGTH));

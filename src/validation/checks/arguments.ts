@@ -11,7 +11,7 @@ const asFinding = (call: Call, { code, path, message, schemaPath }: Violation): 
   ...(schemaPath !== undefined && { schemaPath }),
 });
 
-/** Whether the call's text is one JSON object that satisfies `schema`. The findings have no `call` yet. */
+/** Checks that the call's text is one JSON object that satisfies `schema`. The caller adds the call's position. */
 export function checkArguments(call: Call, schema: unknown, options: CheckOptions): Finding[] {
   const parsed = parseArguments(call.arguments);
   const maxViolations = options.ignore?.length ? Number.POSITIVE_INFINITY : undefined;

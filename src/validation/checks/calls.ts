@@ -7,9 +7,12 @@ import { type CheckContext, forEachCall, uncheckedFinding } from './context.ts';
 import { truncated, wasCut } from './truncated.ts';
 import { unknownTool, wrongKind } from './unknown-tool.ts';
 
-/** In layers: the name, then whether the call is whole, then its arguments. */
+/**
+ * Checks that the call is complete, that its tool exists, and then its arguments. An earlier failure skips the
+ * arguments.
+ */
 function checkCall(call: Call, isCut: boolean, { request, options }: CheckContext): Finding[] {
-  // Tools of different kinds may share a name.
+  // Tools of different kinds may share a name, so one of the call's own kind is preferred.
   const named = findTool(request.tools, call);
   const tool =
     named?.kind === call.kind
@@ -19,20 +22,20 @@ function checkCall(call: Call, isCut: boolean, { request, options }: CheckContex
           call,
         ) ?? named);
   const unknown = tool || request.moreToolsUpstream ? [] : [unknownTool(call, request)];
-  // What a cut call lacks is not the model's mistake.
+  // The arguments of a truncated call are not checked, since what they lack is not the model's mistake.
   if (isCut) return [truncated(call, request), ...unknown];
   if (unknown.length > 0) return unknown;
   if (tool && tool.kind !== 'builtin' && (tool.kind === 'freeform') !== (call.kind === 'freeform'))
     return [wrongKind(call, tool)];
   if (tool?.kind === 'function') return checkArguments(call, tool.schema, options);
-  // With no schema to hold it to, a function call must still be JSON.
+  // A function call must be valid JSON even when there is no schema for it.
   return call.kind === 'function' ? checkArguments(call, undefined, options) : [];
 }
 
 export function checkCalls(choice: Choice, context: CheckContext): Finding[] {
   let isLate = false;
   return forEachCall(choice, (call, position) => {
-    // One unchecked call stops the whole reply, so those after it need not be told.
+    // Once time has run out, one `unchecked_call` already stops the whole reply, so later calls get no finding.
     if (isLate) return [];
     // Only the last call can be the one that a token limit cut.
     const isCut = position === choice.calls.length - 1 && wasCut(choice, context);

@@ -8,9 +8,9 @@ import { checkUnparsed } from './unparsed.ts';
 
 export type { CheckContext };
 
-/** In the order in which their faults are reported. The first one names the error. */
+/** Faults are reported in this order, and the first fault gives the error its code. */
 const CHECKS: Check[] = [checkUnparsed, checkLeak, checkToolChoice, checkCalls];
 
-/** Everything that is wrong with one answer, apart from rules. */
+/** Runs every built-in check on one choice. The configured rules are applied separately. */
 export const checkChoice = (choice: Choice, context: CheckContext): Finding[] =>
   CHECKS.flatMap((check) => check(choice, context));

@@ -6,7 +6,10 @@ import type { SchemaOptions } from '../schema/compile.ts';
 import { unchecked } from '../schema/violation.ts';
 
 export interface CheckOptions extends SchemaOptions {
-  /** Where faults may be ignored, all are needed: the first 20 could all be, and hide one that is not. */
+  /**
+   * If any faults are ignored, every violation is collected, since 20 ignored ones could otherwise hide one that
+   * counts.
+   */
   ignore?: readonly unknown[];
 }
 
@@ -16,7 +19,7 @@ export interface CheckContext {
   /** How many choices share `usage`. */
   choices: number;
   options: CheckOptions;
-  /** A `performance.now()` time. All that runs `within` it shares it, and need not pass it on. */
+  /** When checking must end, as a `performance.now()` time. Code that runs inside `within` inherits it. */
   deadline: number;
 }
 
@@ -27,13 +30,13 @@ const NAME_LENGTH = 256;
 /** A finding about a call as a whole. */
 export const aboutCall = ({ name }: Call, code: Finding['code'], message: string): Finding => ({
   code,
-  // A model may put all its arguments in the name.
+  // The name is clipped, because a model may put all its arguments in it.
   tool: clip(name, NAME_LENGTH),
   path: null,
   message,
 });
 
-/** What could not be checked, be it one call or the whole reply, is never let through. */
+/** The finding for a call or a reply that could not be checked, which is never let through. */
 export function uncheckedFinding(reason: string, call?: Call): Finding {
   const { code, message } = unchecked(reason);
   return call ? aboutCall(call, code, message) : { code, tool: null, path: null, message };

@@ -4,7 +4,10 @@ import { tryWithin } from '../deadline.ts';
 import { findLeak, type Leak, readLeak } from '../leaks/detector.ts';
 import type { Check } from './context.ts';
 
-/** Reasoning often drafts the call that follows, so it counts only where nothing does. */
+/**
+ * Finds a leaked call in the text. Models often draft a call in their reasoning before they make it, so the reasoning
+ * is searched only when the choice has neither text nor calls.
+ */
 export function leakIn(choice: Choice, request: ModelRequest): { field: 'text' | 'reasoning'; leak: Leak } | undefined {
   const isEmpty = choice.calls.length === 0 && choice.text.trim() === '';
   const field = isEmpty ? 'reasoning' : 'text';
@@ -12,10 +15,10 @@ export function leakIn(choice: Choice, request: ModelRequest): { field: 'text' |
   return leak && !(leak.inReasoning && choice.calls.length > 0) ? { field, leak } : undefined;
 }
 
-/** A call that the server's parser missed, and returned as text. */
+/** Reports a call that the server's parser missed and returned as text. */
 export const checkLeak: Check = (choice, { request, deadline }) => {
   if (!choice.text && choice.calls.length > 0) return [];
-  // Text runs nothing, so what cannot be read in time passes as text.
+  // A client never executes text, so text that cannot be searched in time is safe to pass on.
   const ifInTime = <Result>(read: () => Result) => tryWithin(deadline, read, () => undefined);
   const found = ifInTime(() => leakIn(choice, request));
   if (!found) return [];

@@ -7,7 +7,7 @@ import { type Fields, isObject } from '../../util/json/value.ts';
 import { needWatchdog, spend } from '../deadline.ts';
 import { describe } from '../schema/describe.ts';
 import { checkCounts, measure, tooDeep } from '../schema/measure.ts';
-import { memberPath, subject, type Violation } from '../schema/violation.ts';
+import { describePath, memberPath, type Violation } from '../schema/violation.ts';
 
 const BYTES_BEFORE = 40;
 const BYTES_AFTER = 20;
@@ -15,14 +15,16 @@ const BYTES_AFTER = 20;
 const STEPS_PER_CHARACTER = 20;
 const STEPS_PER_LONG_NUMBER = 1000;
 
-/** The usual mistakes, by the text at which the JSON goes wrong. */
+/** Advice for the usual mistakes, chosen by the text at the point where the JSON becomes invalid. */
 const HINTS: [RegExp, string][] = [
   [/^'/, 'JSON puts strings and keys in double quotes'],
   [/^(?:True|False|None)\b/, 'JSON writes true, false and null'],
   [/^```/, 'send the JSON object with no code fence'],
 ];
 
-/** It has no path, so that ignoring one argument's faults cannot let the whole text through unchecked. */
+/**
+ * The violation has no path, so that a setting which ignores one argument's faults cannot let unparsed text through.
+ */
 const malformed = (message: string): Violation => ({ code: 'malformed_arguments', path: '', message });
 
 /** The text between two offsets, on one line and in whole characters. */
@@ -68,7 +70,7 @@ function scan(bytes: Buffer): Scan | Violation {
   }
 }
 
-/** The object that a call's text holds, or why it is not exactly one. Past a limit it throws a LimitError. */
+/** Parses a call's arguments, or says why they are not exactly one JSON object. Throws a LimitError past a limit. */
 export function parseArguments(text: string): { value: Fields } | Violation {
   spend(text.length * STEPS_PER_CHARACTER);
   if (/^[ \t\r\n]*$/.test(text)) return { value: {} };
@@ -81,5 +83,7 @@ export function parseArguments(text: string): { value: Fields } | Violation {
   if (!isObject(value)) return notAnObject(value);
   if (measure(value).keys === found.keys) return { value };
   needWatchdog();
-  return malformed(`${subject(repeatedKey(Json.read(bytes), '') ?? '')} is given more than once; give each key once`);
+  return malformed(
+    `${describePath(repeatedKey(Json.read(bytes), '') ?? '')} is given more than once; give each key once`,
+  );
 }

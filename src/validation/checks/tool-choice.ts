@@ -9,7 +9,8 @@ const code = 'tool_choice_violated';
 const oneOf = (names: readonly string[]) => `${names.length > 1 ? 'one of ' : ''}${list(names)}`;
 
 function missingCall({ serverCalls = [], finish }: Choice, { tools, toolChoice: { names } }: ModelRequest): Finding[] {
-  // An upstream reports its own calls under other names than the declared ones, so only the client's are told apart.
+  // An upstream reports the calls that it ran itself under other names than the declared ones. Any such call therefore
+  // meets the requirement, unless `tool_choice` names only tools that the client runs.
   const isClients = (name: string) => tools.some((tool) => tool.name === name && tool.kind !== 'builtin');
   if (serverCalls.length > 0 && !names?.every(isClients)) return [];
   const choices = names ?? tools.map(({ name }) => name);
@@ -36,7 +37,7 @@ function objection(
 export const checkToolChoice: Check = (choice, { request }) => {
   const { calls, parserError } = choice;
   const { toolChoice } = request;
-  // A parser's error means that the model did try.
+  // After a parser error the model did try to call a tool, and `checkUnparsed` reports that.
   if (calls.length === 0 && toolChoice.mode === 'required' && parserError === undefined)
     return missingCall(choice, request);
   return forEachCall(choice, (call, position) => {

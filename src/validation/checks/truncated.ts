@@ -3,9 +3,11 @@ import type { Call, Choice } from '../../core/reply.ts';
 import type { ModelRequest } from '../../core/request.ts';
 import { aboutCall, type CheckContext } from './context.ts';
 
-/** Some servers end a cut reply as if it were whole, and only the token count tells. */
+/**
+ * Whether the token limit cut the reply. Some servers give a normal finish reason, so the token count is checked too.
+ */
 export function wasCut({ finish }: Choice, { request: { maxTokens }, usage, choices }: CheckContext): boolean {
-  // The count is the sum over all choices, so it proves a cut only if each used all that it had.
+  // The count is the sum over all choices, so it proves a cut only if every choice used its whole limit.
   return (
     finish === 'cut' ||
     (usage !== undefined && maxTokens !== undefined && maxTokens > 0 && usage.output >= maxTokens * choices)

@@ -26,7 +26,7 @@ export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Fi
   return say(`the tools are ${list(nearestFirst(callable.map(fullName), fullName(call)))}${otherwise}`);
 }
 
-/** A client looks for free text and for JSON arguments among different tools. */
+/** A client keeps custom tools and functions apart, so it would not find a tool that was called as the wrong kind. */
 export function wrongKind(call: Call, { kind }: Tool): Finding {
   const message =
     kind === 'freeform'

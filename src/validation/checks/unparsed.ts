@@ -1,10 +1,14 @@
 import { clip } from '../../util/text/clip.ts';
 import type { Check } from './context.ts';
 
-/** A parser's error often quotes all that the model wrote, and models imitate long bad samples. */
+/**
+ * A parser's error is clipped, because it often quotes all that the model wrote and models imitate long bad samples.
+ */
 const ERROR_LENGTH = 200;
 
-/** The upstream says that there was a call, and has none to show. */
+/**
+ * Reports a call that the upstream failed to parse, or that its finish reason announces but the reply does not contain.
+ */
 export const checkUnparsed: Check = ({ parserError, finish, calls, serverCalls, text }) => {
   const isLost = finish === 'calls' && calls.length === 0 && !serverCalls?.length && text.trim() === '';
   if (parserError === undefined && !isLost) return [];

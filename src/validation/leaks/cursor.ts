@@ -1,16 +1,16 @@
 const SPACE = /\s*/y;
 
 /**
- * A position in text that may still be growing. It notes when a reader's answer depended on where the text ends,
- * so one reader serves whole replies and streams.
+ * A position in text that may still be growing. It records whether a reader ran into the end of the text, so that the
+ * same reader works on whole replies and on streams.
  */
 export class Cursor {
   readonly text: string;
   at: number;
-  /** More text could change what was read. */
-  starved = false;
-  /** Something that was opened was never closed. */
-  broken = false;
+  /** A reader ran into the end of the text, so more text could change its result. */
+  needsMoreText = false;
+  /** A bracket, string or tag was opened and never closed. */
+  hasUnclosed = false;
   #furthest = 0;
 
   constructor(text: string, at = 0) {
@@ -18,23 +18,23 @@ export class Cursor {
     this.at = at;
   }
 
-  /** How far any reader got, even one that was then taken back. */
+  /** The furthest position that any reader reached, even if it then went back. */
   get reach(): number {
     return Math.max(this.#furthest, this.at);
   }
 
   atEnd(): boolean {
     const ended = this.at >= this.text.length;
-    this.starved ||= ended;
+    this.needsMoreText ||= ended;
     return ended;
   }
 
-  /** The first of `literals` that comes next. */
+  /** Returns the first of `literals` that comes next, without moving. */
   sees(...literals: readonly string[]): string | undefined {
     const { text, at } = this;
     for (const literal of literals) {
       if (text.startsWith(literal, at)) return literal;
-      if (text.length - at < literal.length && literal.startsWith(text.slice(at))) this.starved = true;
+      if (text.length - at < literal.length && literal.startsWith(text.slice(at))) this.needsMoreText = true;
     }
     return undefined;
   }
@@ -64,7 +64,7 @@ export class Cursor {
   until(closer: string): string | undefined {
     const found = this.text.indexOf(closer, this.at);
     if (found < 0) {
-      this.starved = true;
+      this.needsMoreText = true;
       return undefined;
     }
     const inside = this.text.slice(this.at, found);
@@ -72,11 +72,11 @@ export class Cursor {
     return inside;
   }
 
-  /** Steps over `closer`. The end of the text or an outer bracket closes too, and sets `broken`. */
+  /** Steps over `closer`. The end of the text or an outer closing bracket is accepted too, but sets `hasUnclosed`. */
   close(closer: string): boolean {
     if (this.skipSpace().eat(closer)) return true;
     if (!this.atEnd() && !this.sees('}', ']', ')')) return false;
-    this.broken = true;
+    this.hasUnclosed = true;
     return true;
   }
 

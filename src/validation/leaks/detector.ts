@@ -9,13 +9,13 @@ import { Tokens } from './tokens.ts';
 
 /** A call that was written as text. */
 export interface Leak {
-  /** In UTF-16 units. */
+  /** The offset in the text, in UTF-16 units. */
   start: number;
-  /** It was found as the whole of the message, not by a marker. */
+  /** It was recognised because the whole message is calls, and not by a marker. */
   wholeMessage: boolean;
-  /** Whose markup it is, if it has any. */
+  /** The name of the dialect whose markup it uses, if any. */
   dialect?: string;
-  /** It stands in reasoning that the server left in the text, and no message follows. */
+  /** It is inside reasoning that the server left in the text, and no message follows that reasoning. */
   inReasoning?: true;
 }
 
@@ -23,37 +23,47 @@ export interface Leak {
 const REASONING_STARTS = new Tokens(['<think>', '<mm:think>', '[THINK]']);
 const REASONING_ENDS = new Tokens(['</think>', '</mm:think>', '[/THINK]']);
 
-/** Held text is read again on every push up to this length, and then each time that it has grown by an eighth. */
+/**
+ * Undecided text is scanned again on every push up to this length. Beyond it, the next scan waits until the text has
+ * grown by an eighth, which keeps the total time linear.
+ */
 const EAGER_LENGTH = 256;
 
-/** Reading costs at most this. Less text than `SHORT` cannot hold up other requests. */
+/** The worst-case cost of scanning. Text shorter than `SHORT` cannot delay other requests, so it needs no deadline. */
 const STEPS_PER_CHARACTER = 500;
 const SHORT = 4096;
 
-/** Inside a line, a run of characters that neither quote nor begin markup. */
+/** Matches a run of characters inside a line that can neither start a quotation nor start markup. */
 const PLAIN = new RegExp(`[^${QUOTING_MARKS}${INLINE_STARTS.firstCharacters}]*`, 'y');
 
-/** Finds a call in text that arrives in pieces, in time linear in the text. The verdict does not depend on the cuts. */
+/**
+ * Finds a call in text that arrives in pieces, in linear time. The result does not depend on where the pieces are cut.
+ */
 export class LeakDetector {
-  /** None where nothing is a leak. */
+  /** Empty when nothing can be a leak, which turns detection off. */
   #tools: readonly Tool[];
   readonly #wantsJson: boolean;
   readonly #quoting = new Quoting();
-  /** The text from the first place that is undecided, and where that is. */
+  /** The text from the first undecided position on. `#heldAt` is that position in the whole text. */
   #held = '';
   #heldAt = 0;
   #readAgainAt = 0;
   /** How much text `#quoting` has read. */
   #quotingAt = 0;
-  /** Where the message begins, until it is known to be more than calls. */
+  /** Where the message begins. It is cleared once the message has been tested for consisting only of calls. */
   #messageAt?: number;
   #reasoning?: 'open' | 'ended';
-  /** The first call in open reasoning, which is a leak only if no message follows. */
-  #draft?: Leak;
-  /** For each token, how far the last reading from it got. No text is read twice from the same token. */
+  /** The first call inside unfinished reasoning. It counts as a leak only if no message follows the reasoning. */
+  #leakInReasoning?: Leak;
+  /**
+   * For each opening token, how far the last attempt from it read. Occurrences before that are skipped, to stay linear.
+   */
   #triedUpTo?: Map<string, number>;
-  /** Markup in an open span, which is a leak unless the span is closed. */
-  #suspect?: { leak: Leak; closedSpans: number };
+  /**
+   * Markup inside an open code span or quotation. If the span is closed later it was only quoted; otherwise it is a
+   * leak.
+   */
+  #leakInOpenSpan?: { leak: Leak; closedSpans: number };
   #leak?: Leak;
 
   constructor({ tools, toolChoice, wantsJson }: ModelRequest) {
@@ -62,9 +72,9 @@ export class LeakDetector {
     if (!wantsJson) this.#messageAt = 0;
   }
 
-  /** How much of all the text pushed can no longer be part of a leak. */
+  /** The length of the start of the text that is certain not to be part of a leak, and may be sent on. */
   get safe(): number {
-    return (this.#leak ?? this.#draft ?? this.#suspect?.leak)?.start ?? this.#heldAt;
+    return (this.#leak ?? this.#leakInReasoning ?? this.#leakInOpenSpan?.leak)?.start ?? this.#heldAt;
   }
 
   push(text: string): void {
@@ -79,8 +89,8 @@ export class LeakDetector {
   end(): Leak | undefined {
     if (!this.#leak) this.#scanInTime(true);
     this.#quoting.end();
-    this.#settleSuspect();
-    return this.#leak ?? this.#draft;
+    this.#settleOpenSpan();
+    return this.#leak ?? this.#leakInReasoning;
   }
 
   #scanInTime(final: boolean): void {
@@ -89,8 +99,8 @@ export class LeakDetector {
       this.#tools = [];
       this.#held = '';
       this.#heldAt = end;
-      this.#suspect = undefined;
-      this.#draft = undefined;
+      this.#leakInOpenSpan = undefined;
+      this.#leakInReasoning = undefined;
     };
     if (this.#held.length < SHORT) this.#scan(final);
     else tryWithin(undefined, () => this.#scan(final), giveUp);
@@ -108,11 +118,11 @@ export class LeakDetector {
       if (position === this.#quotingAt) {
         quoting.read(code);
         this.#quotingAt++;
-        this.#settleSuspect();
+        this.#settleOpenSpan();
       }
       const starts = quoting.opensLine ? LINE_STARTS : INLINE_STARTS;
       if (!starts.canBeginWith(code)) at += this.#skipPlain(text, at + 1);
-      else if (quoting.inBlock || this.#suspect || this.#leak) continue;
+      else if (quoting.inBlock || this.#leakInOpenSpan || this.#leak) continue;
       else if (!this.#tryMarkup(new Cursor(text, at), starts, final)) break;
     }
     this.#held = at < text.length ? text.slice(at) : '';
@@ -121,7 +131,10 @@ export class LeakDetector {
     this.#readAgainAt = length < EAGER_LENGTH ? 0 : length + (length >> 3);
   }
 
-  /** Passes over plain characters but the last, which says whether a quotation may open after it. Gives their number. */
+  /**
+   * Skips a run of plain characters and returns how many. The last one is not skipped, because `Quoting` needs it to
+   * decide whether a quotation may open next.
+   */
   #skipPlain(text: string, from: number): number {
     if (!this.#quoting.isMidLine || this.#messageAt !== undefined || this.#leak) return 0;
     PLAIN.lastIndex = from;
@@ -131,19 +144,21 @@ export class LeakDetector {
     return length;
   }
 
-  /** Returns false if only more text can tell. */
+  /**
+   * Tests whether the message that begins here consists only of calls. Returns false if more text is needed to decide.
+   */
   #tryMessage(cursor: Cursor, final: boolean): boolean {
     const start = this.#heldAt + cursor.at;
     const isBlank = cursor.peek(() => cursor.skipSpace().atEnd());
     const opening = this.#wantsJson ? undefined : openMessage(cursor, this.#tools);
-    if (cursor.starved && !final) return false;
-    if (!isBlank) this.#draft = undefined;
+    if (cursor.needsMoreText && !final) return false;
+    if (!isBlank) this.#leakInReasoning = undefined;
     if (opening) this.#leak = { start, wholeMessage: true, dialect: opening.dialect };
     this.#messageAt = undefined;
     return true;
   }
 
-  /** Returns false if only more text can tell. */
+  /** Tests whether a call or a reasoning tag begins here. Returns false if more text is needed to decide. */
   #tryMarkup(cursor: Cursor, starts: Tokens, final: boolean): boolean {
     const start = this.#heldAt + cursor.at;
     const { inSpan, closedSpans } = this.#quoting;
@@ -153,7 +168,7 @@ export class LeakDetector {
     const reasoningEnd = watchesReasoning && REASONING_ENDS.seenAt(cursor);
     const isNew = token !== undefined && start >= (this.#triedUpTo?.get(token) ?? 0);
     const opening = isNew ? openMarkup(cursor, this.#tools) : undefined;
-    if (cursor.starved && !final) return false;
+    if (cursor.needsMoreText && !final) return false;
 
     if (isNew) {
       this.#triedUpTo ??= new Map();
@@ -161,7 +176,7 @@ export class LeakDetector {
     }
     if (opening) {
       const leak = { start, wholeMessage: false, dialect: opening.dialect };
-      if (inSpan) this.#suspect = { leak, closedSpans };
+      if (inSpan) this.#leakInOpenSpan = { leak, closedSpans };
       else this.#found(leak);
     } else if (reasoningStart) this.#reasoning = 'open';
     else if (reasoningEnd) {
@@ -172,14 +187,14 @@ export class LeakDetector {
   }
 
   #found(leak: Leak): void {
-    if (this.#reasoning === 'open') this.#draft ??= { ...leak, inReasoning: true };
+    if (this.#reasoning === 'open') this.#leakInReasoning ??= { ...leak, inReasoning: true };
     else this.#leak = leak;
   }
 
-  #settleSuspect(): void {
-    if (!this.#suspect || this.#quoting.inSpan) return;
-    if (this.#quoting.closedSpans === this.#suspect.closedSpans) this.#found(this.#suspect.leak);
-    this.#suspect = undefined;
+  #settleOpenSpan(): void {
+    if (!this.#leakInOpenSpan || this.#quoting.inSpan) return;
+    if (this.#quoting.closedSpans === this.#leakInOpenSpan.closedSpans) this.#found(this.#leakInOpenSpan.leak);
+    this.#leakInOpenSpan = undefined;
   }
 }
 
@@ -189,7 +204,7 @@ export function findLeak(text: string, request: ModelRequest): Leak | undefined 
   return detector.end();
 }
 
-/** The calls that were found in `text`, if each is whole and nothing else follows them. */
+/** Parses the calls of a leak. Returns undefined unless every call is complete and no other text follows them. */
 export function readLeak(text: string, leak: Leak, tools: readonly Tool[]): WrittenCall[] | undefined {
   spend((text.length - leak.start) * STEPS_PER_CHARACTER);
   const cursor = new Cursor(text, leak.start);

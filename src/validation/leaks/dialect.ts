@@ -14,7 +14,7 @@ export interface WrittenCall {
   arguments: string | Parameter[];
 }
 
-/** Reads on from the opening of a call. Gives nothing if what follows is not whole, or has two readings. */
+/** Reads the rest of a call whose start was recognised. Returns undefined if the call is incomplete or ambiguous. */
 export type Rest = () => WrittenCall[] | undefined;
 
 /** How one family of models writes a call. */
@@ -22,14 +22,16 @@ export interface Dialect {
   name: string;
   /** What a call begins with. */
   markers: readonly string[];
-  /** Markers that are ordinary letters, which count only at the start of a line or after a wrapper. */
+  /** Markers that look like ordinary text, and so count only at the start of a line or after a wrapper. */
   lineMarkers?: readonly string[];
   /** Tokens that come before the first marker, and may be missing. */
   wrappers?: readonly string[];
   /** Tokens that come after a call, and may be missing. */
   closers?: readonly string[];
-  /** The marker is followed by the tool's name, so a message that lost its first marker begins with that name. */
+  /**
+   * The tool's name comes right after the marker, so a message whose first marker was stripped begins with that name.
+   */
   nameFirst?: boolean;
-  /** Reads just enough after `marker` to tell a call from a mention of the marker. A stream is held until then. */
+  /** Reads just enough after `marker` to tell a call from a mention of the marker. A stream is held back until then. */
   open(cursor: Cursor, tools: readonly Tool[], marker: string): Rest | undefined;
 }

@@ -42,7 +42,7 @@ const WRAPPERS = all('wrappers');
 /** What markup can begin with, inside a line and at its start. */
 export const INLINE_STARTS = new Tokens([...WRAPPERS, ...all('markers')]);
 export const LINE_STARTS = new Tokens([...WRAPPERS, ...all('markers'), ...all('lineMarkers')]);
-/** A bracket too many is a common slip. */
+/** What may follow a call. Brackets are included because models often write one too many. */
 const CLOSERS = new Tokens([...all('closers'), '```', '~~~', '}', ']', ')']);
 
 /** The start of a call, and the way to read the rest. */
@@ -61,7 +61,9 @@ function openAny(cursor: Cursor, tools: readonly Tool[], marker: string): Openin
   return undefined;
 }
 
-/** Opens the call whose markup begins here. Any dialect's wrapper may stand before any marker: models mix them. */
+/**
+ * Recognises the start of a call's markup. Models mix dialects, so any dialect's wrapper may come before any marker.
+ */
 export function openMarkup(cursor: Cursor, tools: readonly Tool[]): Opening | undefined {
   for (let token = LINE_STARTS.seenAt(cursor); token; token = LINE_STARTS.seenAt(cursor.skipSpace())) {
     cursor.eat(token);
@@ -71,17 +73,17 @@ export function openMarkup(cursor: Cursor, tools: readonly Tool[]): Opening | un
   return undefined;
 }
 
-/** Whether the text ends after nothing but blanks and closing tokens. Stops before anything else. */
+/** Skips white space and closing tokens, and returns whether the text ends there. */
 export function onlyClosersFollow(cursor: Cursor): boolean {
   for (;;) {
     const closer = CLOSERS.seenAt(cursor.skipSpace());
-    // MiniMax's marker begins with a closing bracket.
+    // MiniMax's marker begins with a closing bracket, so a longer opening token wins over a closer.
     if (!closer || closer.length < (LINE_STARTS.seenAt(cursor)?.length ?? 0)) return cursor.atEnd();
     cursor.eat(closer);
   }
 }
 
-/** Opens a message that is nothing but calls to declared tools, or whose first marker was lost. */
+/** Recognises a message that consists only of calls to declared tools, or a call whose first marker was stripped. */
 export function openMessage(cursor: Cursor, tools: readonly Tool[]): Opening | undefined {
   const calls = cursor.attempt(() => {
     const found = readPlainCalls(cursor, tools);
@@ -91,12 +93,14 @@ export function openMessage(cursor: Cursor, tools: readonly Tool[]): Opening | u
   return cursor.skipSpace().peek(() => readDeclaredName(cursor, tools)) ? openAny(cursor, tools, '') : undefined;
 }
 
-/** The calls from `first` on, if each is whole and nothing else follows them. */
+/**
+ * Reads all the calls from `first` on. Returns undefined unless every call is complete and no other text follows them.
+ */
 export function readToEnd(cursor: Cursor, tools: readonly Tool[], first?: Opening): WrittenCall[] | undefined {
   const lists: WrittenCall[][] = [];
   for (let opening = first; opening; opening = openMarkup(cursor, tools)) {
     const calls = opening.rest();
-    if (!calls || cursor.broken) return undefined;
+    if (!calls || cursor.hasUnclosed) return undefined;
     lists.push(calls);
     if (onlyClosersFollow(cursor)) return lists.flat();
   }

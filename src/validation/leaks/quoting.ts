@@ -5,14 +5,17 @@ const BACKSLASH = 0x5c;
 const FENCE_LENGTH = 3;
 const CODE_INDENT = 4;
 
-/** A straight quotation mark after anything else is a closing one, an apostrophe or inches. */
+/**
+ * A straight quotation mark opens a quotation only after these. Elsewhere it is a closing mark, an apostrophe or
+ * inches.
+ */
 const BEFORE_QUOTATION = [...' \t\n([{:,*'].map((character) => character.charCodeAt(0));
 
 /** Each kind of quotation, by the marks that open and close it. */
 const QUOTATIONS = ['""', "''", '“”', '‘’', '«»', '「」'];
 const CLOSING_MARKS = new Map(QUOTATIONS.map((marks) => [marks.charCodeAt(0), marks.charCodeAt(1)]));
 
-/** All that means anything once `isMidLine` holds, as the inside of a pattern's class. */
+/** The only characters that change the state while `isMidLine` is true, written for use inside a character class. */
 export const QUOTING_MARKS = `\n\`\\\\${QUOTATIONS.join('')}`;
 
 const isBlank = (code: number) => code === 0x20 || code === 0x09 || code === 0x0d;
@@ -23,9 +26,12 @@ interface Delimiter {
   length: number;
 }
 
-/** Follows, one character at a time, the ways in which Markdown shows text without saying it. */
+/**
+ * Tracks, one character at a time, whether text is inside Markdown code or a quotation, where a call is only an
+ * example.
+ */
 export class Quoting {
-  /** The code span or quotation that is open. It quotes its text only if it is closed. */
+  /** The open code span or quotation. Its text counts as quoted only if it is closed later. */
   #span?: Delimiter;
   #fence?: Delimiter;
   #onFenceLine = false;
@@ -33,15 +39,15 @@ export class Quoting {
   #shownLine = false;
   /** The backticks or tildes just read. */
   #run?: Delimiter & { opensLine: boolean };
-  /** The width of the blanks that begin this line; -1 once it has text. */
+  /** The width of this line's indentation so far, or -1 once the line has text. */
   #indent = 0;
   #inParagraph = false;
   #hasText = false;
   #previous = NEWLINE;
 
-  /** How many spans have been closed. One that ends in any other way was no span. */
+  /** How many spans have been properly closed. A span that just runs out, as at a blank line, is not counted. */
   closedSpans = 0;
-  /** The last character is the first of its line, but for blanks. */
+  /** The character just read is the first of its line, apart from indentation. */
   opensLine = false;
 
   get inBlock(): boolean {

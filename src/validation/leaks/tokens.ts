@@ -30,7 +30,7 @@ export class Tokens {
   /** The longest token that comes next. */
   seenAt(cursor: Cursor): string | undefined {
     const { text, at } = cursor;
-    if (text.length - at < this.#longest && this.#beginnings.has(text.slice(at))) cursor.starved = true;
+    if (text.length - at < this.#longest && this.#beginnings.has(text.slice(at))) cursor.needsMoreText = true;
     this.#pattern.lastIndex = at;
     return this.#pattern.exec(text)?.[0];
   }

@@ -7,7 +7,7 @@ const isDescribed = ({ schema }: Node) => Boolean(asString(asObject(schema).desc
 
 export const lintDescriptions: Lint = function* ({ nodes }) {
   for (const { path, node } of nodes.flatMap(declaredProperties)) {
-    // A property with one possible value explains itself.
+    // A property with only one possible value needs no description.
     if (isObject(node.schema) && node.asserts.enum?.length !== 1 && !conjuncts(node).some(isDescribed))
       yield advice(
         'missing_description',

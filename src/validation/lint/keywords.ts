@@ -1,11 +1,13 @@
 import { childPointer } from '../../util/json/pointer.ts';
 import { asString } from '../../util/json/value.ts';
 import { show } from '../schema/describe.ts';
+import type { ObjectNode } from './linted-schema.ts';
 import { advice, type Lint } from './problem.ts';
-import type { Written } from './subject.ts';
-import { meant } from './suggest.ts';
+import { suggestName } from './suggest.ts';
 
-/** The keywords that people write by hand, and the real ones that are spelt much like them. */
+/**
+ * The keywords that people write by hand. Real keywords that resemble them are listed too, so as not to look misspelt.
+ */
 const KEYWORDS = new Set(
   `type properties required additionalProperties patternProperties unevaluatedProperties propertyNames minProperties
   maxProperties items prefixItems additionalItems unevaluatedItems minItems maxItems uniqueItems enum const pattern format
@@ -31,12 +33,13 @@ function failsAsUnicode(pattern: string): boolean {
 
 function intendedKeyword(key: string): string | undefined {
   if (isKeyword(key) || /^(x-|_)/.test(key)) return undefined;
-  // A longer word that holds a keyword, such as `enumNames`, is some tool's own.
+  // Only keywords of similar length are compared, as a longer word such as `enumNames` is usually some tool's
+  // extension.
   const ofLikeLength = [...KEYWORDS].filter(({ length }) => Math.abs(length - key.length) <= 1);
-  return SHORT_FORMS.get(key) ?? meant(key, ofLikeLength, 0.26);
+  return SHORT_FORMS.get(key) ?? suggestName(key, ofLikeLength, 0.26);
 }
 
-function* misspellings({ schema, path }: Written) {
+function* misspellings({ schema, path }: ObjectNode) {
   for (const key of Object.keys(schema)) {
     const keyword = intendedKeyword(key);
     if (keyword && !(keyword in schema))
@@ -49,7 +52,7 @@ function* misspellings({ schema, path }: Written) {
   }
 }
 
-/** What the proxy passes over or reads kindly, but other validators may not. */
+/** Advises on keywords that the proxy ignores or tolerates, but that other validators may refuse. */
 export const lintKeywords: Lint = function* ({ schema: root, nodes }) {
   const isDraft4 = asString(root.$schema)?.includes('draft-04');
   for (const node of nodes) {

@@ -4,18 +4,18 @@ import { tryWithin } from '../deadline.ts';
 import { show } from '../schema/describe.ts';
 import { lintDescriptions } from './descriptions.ts';
 import { lintKeywords } from './keywords.ts';
+import { readForLint } from './linted-schema.ts';
 import { advice, error, type Lint, type LintProblem } from './problem.ts';
 import { lintRequired } from './required.ts';
 import { lintRoot } from './root.ts';
 import { lintStrict } from './strict.ts';
-import { readSubject } from './subject.ts';
 import { lintTypes } from './types.ts';
 import { lintUnusable } from './unusable.ts';
 import { lintValues } from './values.ts';
 
 const LINTS: Lint[] = [lintRoot, lintUnusable, lintRequired, lintTypes, lintValues, lintKeywords, lintDescriptions];
 
-function* lintAbout({ name, description }: Tool & { description?: unknown }): Iterable<LintProblem> {
+function* lintNameAndDescription({ name, description }: Tool & { description?: unknown }): Iterable<LintProblem> {
   if (!isLegalName(name)) {
     const legal = toLegalName(name);
     const message = `the name ${show(name)} must be 1 to 64 ASCII letters, digits, _ or -`;
@@ -34,17 +34,17 @@ function lintSchema(schema: unknown, lints: Lint[]): LintProblem[] {
   if (!isObject(schema))
     return [error('root_not_object', '', `it is ${show(schema)}`, 'write {"type": "object", ...}')];
   const lintAll = () => {
-    const subject = readSubject(schema);
-    return lints.flatMap((lint) => [...lint(subject)]);
+    const linted = readForLint(schema);
+    return lints.flatMap((lint) => [...lint(linted)]);
   };
   return tryWithin(undefined, lintAll, (reason) => [
     error('past_limit', '', `no call to it can be checked, because ${reason}`, 'make the schema smaller'),
   ]);
 }
 
-/** What is wrong with one definition. With `strict`, also what OpenAI's strict mode refuses. It never throws. */
+/** Lints one tool definition, and never throws. With `strict` it also reports what OpenAI's strict mode refuses. */
 export function lintTool(tool: Tool & { description?: unknown }, { strict = false } = {}): LintProblem[] {
   if (tool.kind === 'builtin') return [];
   const lints = strict ? [...LINTS, lintStrict] : LINTS;
-  return [...lintAbout(tool), ...(tool.schema === undefined ? [] : lintSchema(tool.schema, lints))];
+  return [...lintNameAndDescription(tool), ...(tool.schema === undefined ? [] : lintSchema(tool.schema, lints))];
 }

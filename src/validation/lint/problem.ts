@@ -1,7 +1,9 @@
-import type { Subject } from './subject.ts';
+import type { LintedSchema } from './linted-schema.ts';
 
 export interface LintProblem {
-  /** An error is a keyword that is not enforced, a demand that no call can meet, or what model servers refuse. */
+  /**
+   * An error is a keyword that is not enforced, a requirement that no call can meet, or something that servers refuse.
+   */
   severity: 'error' | 'advice';
   rule: string;
   /** The JSON Pointer within the schema. Absent if the problem is with the tool's name or description. */
@@ -11,7 +13,7 @@ export interface LintProblem {
   fix: string;
 }
 
-export type Lint = (subject: Subject) => Iterable<LintProblem>;
+export type Lint = (linted: LintedSchema) => Iterable<LintProblem>;
 
 const problemOf =
   (severity: LintProblem['severity']) =>

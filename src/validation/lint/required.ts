@@ -1,28 +1,31 @@
 import { asArray } from '../../util/json/value.ts';
 import { spend } from '../deadline.ts';
 import { show } from '../schema/describe.ts';
-import { edgesOf, inPlaceEdges, type Node, reach, reversed } from '../schema/node.ts';
+import { edgesOf, inPlaceEdges, type Node, reachableFrom, reversed } from '../schema/node.ts';
 import { advice, error, type Lint } from './problem.ts';
-import { MAX_SUGGESTIONS, meant } from './suggest.ts';
+import { MAX_SUGGESTIONS, suggestName } from './suggest.ts';
 
 const STEPS_PER_NODE = 200;
 
 const declares = (node: Node, name: string): boolean =>
-  node.open ||
+  node.mayDeclareMore ||
   node.properties?.has(name) ||
   edgesOf(node, 'patternProperties').some(({ pattern }) => pattern?.test(name));
 
-/** A required key that is not a property, which a model has no way to know the form of. */
+/** Reports a required key that is not among the properties, since a model cannot know what value to give it. */
 export const lintRequired: Lint = function* ({ nodes }) {
   const appliers = reversed(nodes, inPlaceEdges);
-  /** The nodes that describe the same object: those that apply this one in place, and all that they apply. */
-  const relativesOf = (node: Node) => reach(reach([node], appliers), inPlaceEdges);
+  /**
+   * The nodes that describe the same object as this one: its parents through `allOf` and the like, and their
+   * subschemas.
+   */
+  const relativesOf = (node: Node) => reachableFrom(reachableFrom([node], appliers), inPlaceEdges);
   let suggestions = 0;
   for (const node of nodes) {
     let relatives: Node[] | undefined;
     for (const [index, name] of asArray(node.asserts.required && node.schema.required).entries()) {
       if (typeof name !== 'string' || declares(node, name)) continue;
-      // Beside `additionalProperties: false`, what other schemas declare does not help.
+      // `additionalProperties: false` refuses a key even if another schema of the same object declares it.
       const isClosed = node.schema.additionalProperties === false;
       relatives ??= isClosed ? [node] : relativesOf(node);
       spend(relatives.length * STEPS_PER_NODE);
@@ -32,7 +35,7 @@ export const lintRequired: Lint = function* ({ nodes }) {
       const isMap = !hasProperties && edgesOf(node, 'additionalProperties').length > 0 && !isClosed;
       const near =
         suggestions++ < MAX_SUGGESTIONS &&
-        meant(
+        suggestName(
           name,
           relatives.flatMap((each) => [...(each.properties?.keys() ?? [])]),
         );

@@ -4,7 +4,7 @@ import { advice, error, type Lint } from './problem.ts';
 
 const WRAP = 'write {"type": "object", "properties": {...}} with one property for each argument';
 
-/** Arguments are always one object, and servers want the schema to say so itself. */
+/** Arguments are always one object, and servers require the top level of the schema to say so. */
 export const lintRoot: Lint = function* ({ schema, root }) {
   const allowed = allowedBy(root);
   const { type } = root.asserts;

@@ -1,11 +1,12 @@
-// What OpenAI refuses in a tool with `strict: true`, after its Structured Outputs guide and its SDK's own check.
+// Reports what OpenAI refuses in a tool with `strict: true`, following its Structured Outputs guide and its SDK's
+// check.
 import { asArray, asObject } from '../../util/json/value.ts';
 import { list, show } from '../schema/describe.ts';
 import { edgesOf } from '../schema/node.ts';
 import { JSON_TYPES } from '../schema/types.ts';
-import { type Visit, walkSchema } from '../schema/walk.ts';
+import { type WalkedSchema, walkSchema } from '../schema/walk.ts';
+import type { LintedSchema, ObjectNode } from './linted-schema.ts';
 import { error, type Lint, type LintProblem } from './problem.ts';
-import type { Subject, Written } from './subject.ts';
 
 const UNSUPPORTED = new Set(
   `allOf oneOf not if then else dependentRequired dependentSchemas dependencies patternProperties propertyNames
@@ -15,7 +16,7 @@ const UNSUPPORTED = new Set(
 );
 const FORMATS = ['date-time', 'time', 'date', 'duration', 'email', 'hostname', 'ipv4', 'ipv6', 'uuid'];
 const BESIDE_REF = /^(\$ref|\$defs|definitions|\$comment|title|description|default|examples|readOnly|writeOnly)$/;
-const MOST = {
+const MAXIMUMS = {
   properties: 5000,
   'enum values': 1000,
   'characters of names and values': 120_000,
@@ -28,7 +29,7 @@ const refused = (path: string, what: string, fix: string) => error('strict_mode'
 const lengthOf = (values: readonly unknown[]) =>
   values.reduce<number>((sum, value) => sum + (typeof value === 'string' ? value.length : 0), 0);
 
-function* lintObject(node: Written): Iterable<LintProblem> {
+function* lintObject(node: ObjectNode): Iterable<LintProblem> {
   if (node.schema.additionalProperties !== false)
     yield refused(
       `${node.path}/additionalProperties`,
@@ -46,7 +47,7 @@ function* lintObject(node: Written): Iterable<LintProblem> {
   }
 }
 
-function* lintNode(node: Written): Iterable<LintProblem> {
+function* lintNode(node: ObjectNode): Iterable<LintProblem> {
   const { schema, path } = node;
   if (node.asserts.type?.includes('object') || 'properties' in schema) yield* lintObject(node);
   for (const keyword of Object.keys(schema)) {
@@ -76,21 +77,21 @@ function* lintNode(node: Written): Iterable<LintProblem> {
   }
 }
 
-/** The objects around a schema, itself included. A definition starts again from none. */
-const levelOf = (visit: Visit | undefined): number =>
+/** How many levels of objects enclose a schema, itself included. The count restarts inside a definition. */
+const levelOf = (visit: WalkedSchema | undefined): number =>
   visit
     ? Number('properties' in visit.schema) +
       (/^(\$defs|definitions)$/.test(visit.keyword ?? '') ? 0 : levelOf(visit.parent))
     : 0;
 
-function* lintSize(subject: Subject): Iterable<LintProblem> {
-  const size: typeof MOST = {
+function* lintSize(linted: LintedSchema): Iterable<LintProblem> {
+  const size: typeof MAXIMUMS = {
     properties: 0,
     'enum values': 0,
     'characters of names and values': 0,
     'levels of objects': 0,
   };
-  for (const visit of walkSchema(subject.schema)) {
+  for (const visit of walkSchema(linted.schema)) {
     const { properties, $defs, definitions, enum: values, const: constant } = visit.schema;
     const names = [properties, $defs, definitions].flatMap((map) => Object.keys(asObject(map)));
     size.properties += Object.keys(asObject(properties)).length;
@@ -98,18 +99,18 @@ function* lintSize(subject: Subject): Iterable<LintProblem> {
     size['characters of names and values'] += lengthOf([...names, ...asArray(values), constant]);
     size['levels of objects'] = Math.max(size['levels of objects'], levelOf(visit));
   }
-  for (const measure of Object.keys(MOST) as (keyof typeof MOST)[]) {
-    if (size[measure] > MOST[measure])
+  for (const measure of Object.keys(MAXIMUMS) as (keyof typeof MAXIMUMS)[]) {
+    if (size[measure] > MAXIMUMS[measure])
       yield refused(
         '',
-        `allows ${MOST[measure]} ${measure}, and it has ${size[measure]}`,
+        `allows ${MAXIMUMS[measure]} ${measure}, and it has ${size[measure]}`,
         'split the tool, or simplify it',
       );
   }
 }
 
-export const lintStrict: Lint = function* (subject) {
-  if ('anyOf' in subject.schema) yield refused('/anyOf', 'has no anyOf at the top level', 'move it into a property');
-  for (const node of subject.nodes) yield* lintNode(node);
-  yield* lintSize(subject);
+export const lintStrict: Lint = function* (linted) {
+  if ('anyOf' in linted.schema) yield refused('/anyOf', 'has no anyOf at the top level', 'move it into a property');
+  for (const node of linted.nodes) yield* lintNode(node);
+  yield* lintSize(linted);
 };

@@ -3,10 +3,13 @@ import { allowedBy, allowsAnyType } from '../schema/allowed.ts';
 import { show } from '../schema/describe.ts';
 import { conjuncts, edgesOf, type Node } from '../schema/node.ts';
 import { normaliseType, typeOf } from '../schema/types.ts';
+import type { ObjectNode } from './linted-schema.ts';
 import { advice, error, type Lint } from './problem.ts';
-import type { Written } from './subject.ts';
 
-/** The schemas that a node's properties are declared by. One under `if` or `not` only tests what is declared elsewhere. */
+/**
+ * The properties that a node declares. An untyped node under `if`, `not` or the like only tests those declared
+ * elsewhere.
+ */
 export const declaredProperties = (node: Node) =>
   /\/(if|then|else|not|dependentSchemas\/[^/]*)$/.test(node.path) && !node.asserts.type
     ? []
@@ -19,7 +22,7 @@ function likelyType({ schema }: Node): string {
   return schema.default == null ? 'string' : typeOf(schema.default);
 }
 
-function* foreignNames({ schema, path }: Written) {
+function* foreignNames({ schema, path }: ObjectNode) {
   for (const name of [schema.type].flat()) {
     const type = normaliseType(name);
     if (type === undefined || (type === name && type !== 'any')) continue;
@@ -40,9 +43,10 @@ export const lintTypes: Lint = function* ({ nodes }) {
     for (const { name, path, node: property } of declaredProperties(node)) {
       if (name === 'additionalProperties' && typeof property.schema === 'boolean')
         yield error('bad_additional_properties', path, 'here it declares an argument', 'move it out of properties');
-      // A loose one has an error of its own, and one that names a type has said what it could.
+      // A property with a skipped keyword already has an error, and one with a `type` such as "any" is untyped on
+      // purpose.
       else if (
-        !property.loose &&
+        !property.hasSkippedKeyword &&
         !(isObject(property.schema) && 'type' in property.schema) &&
         allowsAnyType(allowedBy(property))
       )

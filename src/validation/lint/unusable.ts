@@ -6,12 +6,12 @@ import { REFERENCES } from '../schema/references.ts';
 import { JSON_TYPES } from '../schema/types.ts';
 import { isKeyword } from './keywords.ts';
 import { error, type Lint } from './problem.ts';
-import { MAX_SUGGESTIONS, meant } from './suggest.ts';
+import { MAX_SUGGESTIONS, suggestName } from './suggest.ts';
 
 const lastKey = (pointer: string) => pointer.slice(pointer.lastIndexOf('/') + 1);
 
 function referenceFix(reference: string, definitions: string[]): string {
-  const name = meant(lastKey(reference), definitions.map(lastKey));
+  const name = suggestName(lastKey(reference), definitions.map(lastKey));
   const target = definitions.find((path) => lastKey(path) === name);
   return target && `#${target}` !== reference
     ? `point it to ${show(`#${target}`)}`
@@ -20,16 +20,16 @@ function referenceFix(reference: string, definitions: string[]): string {
 
 type Remedy = [rule: string, fix: string];
 
-/** For a member of `properties`, `anyOf` or the like that is no schema. */
+/** The remedy for a member of `properties`, `anyOf` or the like that is not a schema. */
 function memberRemedy(holder: string, key: string, text: string): Remedy {
   if (holder === 'patternProperties') return ['broken_pattern', 'correct the key, and give it a schema'];
-  const type = meant(text, JSON_TYPES);
+  const type = suggestName(text, JSON_TYPES);
   if (holder === 'properties' && isKeyword(key) && !type) return ['bad_keyword', `move ${key} out of properties`];
   return ['bad_keyword', `write {"type": "${type ?? 'string'}"} or the like`];
 }
 
 function typeFix(text: string): string {
-  const type = meant(text, JSON_TYPES);
+  const type = suggestName(text, JSON_TYPES);
   return `write ${either((type ? [type] : JSON_TYPES).map((name) => `"${name}"`))}`;
 }
 
@@ -51,7 +51,7 @@ function keywordRemedy(keyword: string, text: string, definitions: string[]): Re
   }
 }
 
-/** Each keyword that the proxy skips is an error, in the proxy's own words. */
+/** Reports each keyword that the proxy skips as an error, with the reason that the proxy gives. */
 export const lintUnusable: Lint = function* ({ schema, nodes, definitions, skipped }) {
   const schemaPaths = new Set(nodes.map(({ path }) => path));
   for (const [index, { schemaPath, message }] of skipped.entries()) {

@@ -3,10 +3,10 @@ import { asArray, isContainer } from '../../util/json/value.ts';
 import { allowedBy } from '../schema/allowed.ts';
 import { compare } from '../schema/arithmetic.ts';
 import { describe, list, nameTypes, show } from '../schema/describe.ts';
-import { oneOfThese } from '../schema/equality.ts';
+import { memberOf } from '../schema/equality.ts';
 import { includesType, type JsonType, typeOf } from '../schema/types.ts';
+import type { ObjectNode } from './linted-schema.ts';
 import { advice, error, type Lint } from './problem.ts';
-import type { Written } from './subject.ts';
 
 const RANGES = [
   ['minimum', 'maximum'],
@@ -15,7 +15,10 @@ const RANGES = [
   ['minProperties', 'maxProperties'],
 ] as const;
 
-/** The same value in a type that is allowed, such as 10 for "10", or else the other way out. */
+/**
+ * Suggests the same value in an allowed type, such as 10 for "10". Failing that, it suggests removing it or adding its
+ * type.
+ */
 function retypeFix(value: unknown, types: readonly JsonType[]): string {
   const retyped =
     typeof value === 'string'
@@ -27,7 +30,7 @@ function retypeFix(value: unknown, types: readonly JsonType[]): string {
   return fits ? `write ${show(retyped)}` : `remove it, or add "${typeOf(value)}" to type`;
 }
 
-function* lintEnum({ schema, path, asserts: { type }, nullable }: Written) {
+function* lintEnum({ schema, path, asserts: { type }, nullable }: ObjectNode) {
   if (Array.isArray(schema.enum) && schema.enum.length === 0)
     yield error(
       'enum_mismatch',
@@ -48,13 +51,13 @@ function* lintEnum({ schema, path, asserts: { type }, nullable }: Written) {
   }
 }
 
-/** Models copy a default into their calls, which are then refused. */
-function* lintDefault(node: Written) {
+/** Checks that a default is valid, because models copy it into their calls, which would then be refused. */
+function* lintDefault(node: ObjectNode) {
   const { default: value } = node.schema;
   if (value === undefined) return;
   const { types, values } = allowedBy(node);
   const path = `${node.path}/default`;
-  // Generators write null for "there is no default".
+  // Schema generators write null to mean "there is no default", so that is only advice.
   const report = value === null ? advice : error;
   if (types.length > 0 && !includesType(types, typeOf(value)))
     yield report(
@@ -63,7 +66,7 @@ function* lintDefault(node: Written) {
       `the default, ${describe(value)}, is not ${nameTypes(types)}`,
       retypeFix(value, types),
     );
-  else if (values?.length && !oneOfThese(values)(value))
+  else if (values?.length && !memberOf(values)(value))
     yield advice(
       'default_mismatch',
       path,

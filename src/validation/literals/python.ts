@@ -4,7 +4,7 @@ const CONSTANTS: Record<string, string> = { True: 'true', False: 'false', None: 
 const QUOTE_ESCAPES: Record<string, string> = { "\\'": "'", '"': '\\"' };
 
 function asJsonString(inside: string, quote: string): string | undefined {
-  // Python keeps this backslash and JavaScript drops it.
+  // In `\/`, Python keeps the backslash and JavaScript drops it, so the string is ambiguous and is left alone.
   if (quote !== '"' && inside.includes('\\/')) return undefined;
   return `"${inside.replace(/\\.|"/gs, (found) => QUOTE_ESCAPES[found] ?? found)}"`;
 }
@@ -12,7 +12,7 @@ function asJsonString(inside: string, quote: string): string | undefined {
 /** `{'a': True, 'b': (1, None)}` as JSON. */
 export function pythonToJson(text: string): string {
   const open: { bracket: string; hasComma: boolean }[] = [];
-  // `(1)` is no tuple, so its closing bracket stays and the text is still refused.
+  // `(1)` is not a tuple. Its closing bracket is left as it is, so that the result is invalid JSON and is refused.
   const asJsonToken = (token: string): string => {
     if ('([{'.includes(token)) open.push({ bracket: token, hasComma: false });
     const inner = ')]}'.includes(token) ? open.pop() : open.at(-1);

@@ -9,7 +9,7 @@ const toJson = (text: string) => dropTrailingCommas(escapeControlCharacters(quot
 
 export const readJson = (text: string): Json | undefined => Json.tryRead(text, { maxDepth: LIMITS.depth });
 
-/** Most text is no literal, and the error that says so costs more than this look at its start. */
+/** Most text is not a literal, and testing its start is cheaper than the exception from a failed parse. */
 const LITERAL_START = /^\s*(?:[[{("'\d-]|true|false|null|True|False|None)/;
 
 /** The value of a JSON, Python or JavaScript literal. */
@@ -20,6 +20,8 @@ export function readLiteral(text: string): Json | undefined {
 
 export const typesAllowed = ({ types, allowed = [] }: Violation): readonly string[] => types ?? allowed.map(typeOf);
 
-/** Whether a number is whole is left to the schema's own check. */
+/**
+ * Whether the value is of one of the types. Any number counts for `integer`, since validation checks that afterwards.
+ */
 export const allowsValue = (types: readonly string[], { kind }: Json): boolean =>
   types.includes(kind) || (kind === 'number' && types.includes('integer'));

@@ -1,12 +1,15 @@
 import { quoteAt, stringEnd } from '../leaks/readers/literal.ts';
 
 interface Rewrites {
-  /** Is given what stands between a string's quotes, and gives the whole string. */
+  /** Receives the text between a string's quotes, and returns the new string with its quotes. */
   string?(inside: string, quote: string): string | undefined;
   between?(text: string): string;
 }
 
-/** Rewrites the strings of a JSON or Python text apart from what is between them. A string that never ends stays. */
+/**
+ * Rewrites a JSON or Python text, with one function for its strings and another for the text between them. A text with
+ * an unterminated string is returned unchanged.
+ */
 export function rewrite(text: string, { string, between = String }: Rewrites): string {
   const quotes = /["']/g;
   let result = '';

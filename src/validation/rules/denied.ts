@@ -13,7 +13,9 @@ const alternatives = (offered: readonly Tool[]) =>
     ? `the tools are ${list(offered.map(fullName))}; if none of them fits, answer in plain text`
     : 'answer in plain text';
 
-/** Refuses a call to a tool that the policy or the skill excludes. `asked` is the request before it was narrowed. */
+/**
+ * Refuses a call to a tool that the policy or the skill excludes. `asked` is the request with all its original tools.
+ */
 export const denyCalls =
   (asked: ModelRequest, policy: Policy | undefined, skill: Skill | undefined): Check =>
   (choice, { request }) =>
@@ -21,7 +23,8 @@ export const denyCalls =
       const isPermitted = permits(policy, call);
       if (isPermitted && covers(skill, call)) return [];
       const mayExist = asked.moreToolsUpstream || findTool(asked.tools, call) || isNamedBy(policy?.deny ?? [], call);
-      // A misspelling is no attempt on a forbidden tool. Yet the client may have one of that name, so it cannot be ignored either.
+      // A misspelt name is reported as unknown, not as denied. The rule still reports it, so that `ignore` cannot let
+      // it through: the client may have an undeclared tool of that name.
       if (!mayExist) return [unknownTool(call, request)];
       const reason = isPermitted ? `not part of the skill ${skill?.name}` : 'not allowed here';
       return [aboutCall(call, 'denied_tool', `this tool is ${reason}; ${alternatives(request.tools)}`)];

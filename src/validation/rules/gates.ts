@@ -7,14 +7,14 @@ import { tryWithin } from '../deadline.ts';
 import { Requirement } from './requirement.ts';
 import { isNamedBy, refuseCalls } from './rule.ts';
 
-/** A gate never guards its own checks, so `beforeTools: ["*"]` means everything else. */
+/** Whether the gate applies to a tool. Its required tools are exempt, so `beforeTools: ["*"]` means all the others. */
 export const guards = ({ beforeTools = [], require }: Gate, tool: ToolName): boolean =>
   isNamedBy(beforeTools, tool) && !isNamedBy(require, tool);
 
 const requirementsOf = (gate: Gate, turn: Turn, offered: readonly Tool[]) =>
   gate.require.map((name) => new Requirement(name, gate, turn, offered));
 
-/** Names each required tool of which `objection` has something to say. */
+/** Joins the name of each unmet requirement with the reason that `objection` gives for it. */
 function listUnmet(requirements: readonly Requirement[], objection: (each: Requirement) => string | undefined): string {
   return requirements
     .flatMap((requirement) => {
@@ -24,17 +24,21 @@ function listUnmet(requirements: readonly Requirement[], objection: (each: Requi
     .join('; ');
 }
 
-/** Refuses a guarded call until the gate's checks have passed. The history is read only once such a call comes. */
+/**
+ * Refuses a guarded call until the gate's required tools have passed. The history is parsed only when such a call
+ * comes.
+ */
 export function gateCalls(gate: Gate, turn: () => Turn, offered: readonly Tool[]): Check {
   let requirements: Requirement[] | undefined;
   return (choice) => {
-    // What such a check will say is not known yet, and the client may run the calls in any order.
+    // A required tool that is called in this same reply has no result yet, and the client may run the calls in any
+    // order.
     const beside = gate.require.filter((name) => choice.calls.some((call) => isNamedBy([name], call)));
     return refuseCalls(choice, 'unmet_gate', (call) => {
       if (!guards(gate, call)) return undefined;
       requirements ??= requirementsOf(gate, turn(), offered);
       const unmet = listUnmet(requirements, (each) =>
-        beside.includes(each.name) ? 'is in this same reply, so it has no result yet' : each.objection(call),
+        beside.includes(each.name) ? 'is in this same reply, so it has no result yet' : each.whyUnmet(call),
       );
       return unmet ? `${unmet}. Make this call only after a passing result, in a later reply` : undefined;
     });
@@ -46,11 +50,11 @@ const refuseAnswer =
   ({ calls }) =>
     calls.length > 0 ? [] : [finding];
 
-/** Refuses a final answer, if the gate is shut. */
+/** Returns a check that refuses a final answer, or undefined if the gate's requirements are met. */
 function gateAnswer(gate: Gate, turn: Turn, offered: readonly Tool[], maxSteps: number): Check | undefined {
-  const unmet = listUnmet(requirementsOf(gate, turn, offered), (each) => each.objection());
+  const unmet = listUnmet(requirementsOf(gate, turn, offered), (each) => each.whyUnmet());
   if (!unmet) return undefined;
-  // Running out of rounds must not become a way around the gate.
+  // The answer is refused even when no round is left, since using up the rounds must not be a way around the gate.
   const next =
     turn.rounds.length < maxSteps
       ? 'Get a passing result before you answer'
@@ -58,7 +62,10 @@ function gateAnswer(gate: Gate, turn: Turn, offered: readonly Tool[], maxSteps: 
   return refuseAnswer({ code: 'unmet_gate', tool: null, path: null, message: `${unmet}. ${next}` });
 }
 
-/** A check for each gate that keeps an answer waiting. A model is not asked for a check that it cannot call. */
+/**
+ * Returns a check for each unmet `beforeAnswer` gate. A gate is left out if the model is not offered all its required
+ * tools.
+ */
 export function gateAnswers(
   gates: readonly Gate[],
   turn: () => Turn,

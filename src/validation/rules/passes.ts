@@ -1,4 +1,4 @@
-// Whether the result of a check opens a gate.
+// Decides whether the result of a gate's required tool meets the gate's `passes` condition.
 
 import { LIMITS } from '../../core/limits.ts';
 import type { Gate } from '../../core/options.ts';
@@ -12,16 +12,24 @@ import { readResult } from './result.ts';
 const DEFAULT_CONDITION = { type: 'object', required: ['valid'], properties: { valid: { const: true } } };
 const MAX_QUOTE = 600;
 
-/** In JSON Schema `required` says nothing of a string, so the text of an exception would open the gate. */
+/**
+ * Gives the condition a type if it has none. In JSON Schema any string satisfies `required`, so without a type the text
+ * of an exception would pass the gate.
+ */
 function withType(schema: unknown): unknown {
   if (!isObject(schema) || ['type', 'const', 'enum'].some((keyword) => keyword in schema)) return schema;
   return Object.keys(schema).length === 0 ? true : { ...schema, type: 'pattern' in schema ? 'string' : 'object' };
 }
 
-/** The same object each time, by which its reading is found again. A validator might be that of a check out of time. */
+/**
+ * Keeps one schema object for each gate, because compiled schemas are cached by identity. The validator itself is not
+ * kept, since one that ran out of time while compiling would fail forever.
+ */
 const schemas = new WeakMap<Gate, unknown>();
 
-/** With `wantsText`, it judges the result's text, even where that happens to be JSON. */
+/**
+ * Compiles the gate's condition. If `wantsText` is set, it applies to the result's text even when that is valid JSON.
+ */
 export function conditionOf(gate: Gate): { validator: Validator; wantsText: boolean } {
   const schema = schemas.get(gate) ?? withType(gate.passes ?? DEFAULT_CONDITION);
   schemas.set(gate, schema);
@@ -29,7 +37,7 @@ export function conditionOf(gate: Gate): { validator: Validator; wantsText: bool
   return { validator, wantsText: asObject(schema).type === 'string' };
 }
 
-/** What a result says went wrong. */
+/** The text of the result's `errors` or `error` member, if it has one. */
 function errorsOf(value: unknown): string | undefined {
   const { errors, error } = asObject(value);
   const texts = [errors || error || []]
@@ -39,7 +47,7 @@ function errorsOf(value: unknown): string | undefined {
   return clip(texts.join('; '), MAX_QUOTE) || undefined;
 }
 
-/** Why a call's result does not pass, in words that follow the tool's name; undefined if it does. */
+/** Says why a call's result fails the gate, in words that follow the tool's name. Returns undefined if it passes. */
 export function failureOf(step: Step, gate: Gate): string | undefined {
   if (step.result === undefined) return 'has no result';
   const { text, value, isError } = readResult(step.result());

@@ -3,7 +3,7 @@ import type { Tool } from '../../core/tool.ts';
 import { checkArguments } from '../checks/arguments.ts';
 import { type Check, forEachCall } from '../checks/context.ts';
 
-/** A pin with no namespace holds for the name in any, unless that namespace has its own. */
+/** A pinned tool without a namespace applies to that name in every namespace that has no pinned tool of its own. */
 function pinsFor({ name, namespace }: Call, pinned: readonly Tool[]): Tool[] {
   const named = pinned.filter((pin) => pin.name === name && pin.schema !== undefined);
   const exact = named.filter((pin) => pin.namespace === namespace);
@@ -17,6 +17,7 @@ export const checkPinned =
     forEachCall(choice, (call) =>
       pinsFor(call, pinned)
         .flatMap(({ schema }) => checkArguments(call, schema, options))
-        // The schema that is recorded beside a fault is the request's, to which this path does not lead.
+        // `schemaPath` is dropped because it points into the pinned schema, while the request's schema is the one
+        // recorded.
         .map(({ schemaPath: _, ...finding }) => finding),
     );

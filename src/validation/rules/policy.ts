@@ -20,8 +20,11 @@ export function permits(policy: Policy | undefined, tool: ToolName): boolean {
 
 const verdicts = new WeakMap<Policy, WeakMap<Tool, boolean>>();
 
-/** `permits`, remembering its answers. An agent's requests share their tools, each of which meets every pattern. */
-export function permitter(policy: Policy | undefined): (tool: Tool) => boolean {
+/**
+ * `permits` with a cache. An agent sends the same tools with every request, and each must be matched against every
+ * pattern.
+ */
+export function cachedPermits(policy: Policy | undefined): (tool: Tool) => boolean {
   if (!policy) return () => true;
   const known = verdicts.get(policy) ?? new WeakMap<Tool, boolean>();
   verdicts.set(policy, known);

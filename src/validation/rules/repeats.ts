@@ -7,7 +7,7 @@ import { refuseCalls } from './rule.ts';
 
 const STEPS_PER_CALL = 1000;
 
-/** The results that each call to one of the tools in `names` got in a round. */
+/** Maps each distinct call in a round to the results that it got, for the tools in `names` only. */
 function resultsIn(round: readonly Step[], names: ReadonlySet<string>): Map<string, string[]> {
   spend(round.length * STEPS_PER_CALL);
   const results = new Map<string, string[]>();
@@ -20,7 +20,7 @@ function resultsIn(round: readonly Step[], names: ReadonlySet<string>): Map<stri
   return results;
 }
 
-/** Polling whose result changes is no loop. */
+/** Whether every round has the call with the same result. A call whose result changes is polling, not a loop. */
 function isStuck(key: string, rounds: readonly Map<string, string[]>[]): boolean {
   if (!rounds.every((round) => round.has(key))) return false;
   const texts = new Set(rounds.flatMap((round) => round.get(key) ?? []));
@@ -35,7 +35,7 @@ function findRepeated(calls: readonly Call[], rounds: readonly Step[][]): Set<Ca
   return new Set(calls.filter((_, position) => stuck.has(keys[position] as string)));
 }
 
-/** Refuses a call that each of the last `limit` rounds held, with the same result. */
+/** Refuses a call that was made in each of the last `limit` rounds and got the same result each time. */
 export function limitRepeats(limit: number, turn: () => Turn): Check {
   const made = limit === 1 ? 'has just been made' : `gave the same result the last ${limit} times`;
   const message = `this same call ${made}; use that result, try something else, or answer the user`;

@@ -6,16 +6,19 @@ import { failureOf } from './passes.ts';
 import { isNamedBy } from './rule.ts';
 import { boundArguments, keyOfArguments } from './same-arguments.ts';
 
-/** One tool that a gate requires, as this turn leaves it. */
+/** One tool that a gate requires, with what the current turn's history says about it. */
 export class Requirement {
   readonly name: string;
   readonly #isOffered: boolean;
   readonly #gate: Gate;
   readonly #isPartial: boolean;
   readonly #bound: string[];
-  /** Its calls in the last round that has any. They ran together, so none of them is the last. */
+  /** The tool's calls in the latest round that has any. They ran in parallel, so all of them count as the latest. */
   readonly #steps: Step[];
-  /** For each set of values that was checked, why the check failed, if it did. */
+  /**
+   * Maps each set of `sameArguments` values that the tool was called with to the reason why that call failed, if it
+   * did.
+   */
   #checked?: Map<string, string | undefined>;
 
   constructor(name: string, gate: Gate, { rounds, partial }: Turn, offered: readonly Tool[]) {
@@ -42,8 +45,11 @@ export class Requirement {
     return this.#isOffered ? 'has not been called this turn' : 'has not been called this turn, and is not offered';
   }
 
-  /** Why `call`, or without one an answer, must still wait for this tool, in words that follow its name. */
-  objection(call?: Call): string | undefined {
+  /**
+   * Says why this requirement blocks `call` (or the final answer, if no call is given), in words that follow the tool's
+   * name.
+   */
+  whyUnmet(call?: Call): string | undefined {
     if (this.#steps.length === 0) return this.#whyUnseen();
     if (!call) return this.#steps.map((step) => failureOf(step, this.#gate)).find(Boolean);
     this.#checked ??= this.#judge();

@@ -4,7 +4,7 @@ import { spend } from '../deadline.ts';
 import { readJson, readLiteral } from '../literals/read.ts';
 import { checkCounts } from '../schema/measure.ts';
 
-/** What a tool returned, out of the wrappers that clients put around it. */
+/** What a tool returned, without the wrappers that clients put around it. */
 export interface Result {
   text: string;
   /** The value of the text, or undefined if it is not JSON. */
@@ -26,7 +26,9 @@ function parse(text: string): unknown {
   return json?.parse();
 }
 
-/** All that MCP allows in a result. An object with any other key is the tool's own, even if it has `content`. */
+/**
+ * The keys that MCP allows in a result. An object with any other key is the tool's own data, even if it has `content`.
+ */
 const MCP_KEYS = ['content', 'structuredContent', 'isError', 'resultType', '_meta', 'meta'];
 const BLOCK_TYPES: unknown[] = ['text', 'image', 'audio', 'resource', 'resource_link'];
 

@@ -4,11 +4,11 @@ import { fullName, type ToolName } from '../../core/tool.ts';
 import { matchesAny } from '../../util/glob.ts';
 import { aboutCall, forEachCall } from '../checks/context.ts';
 
-/** Whether one of the globs in a setting fits the tool, with its namespace or without. */
+/** Whether one of a setting's globs matches the tool's name, with or without its namespace. */
 export const isNamedBy = (patterns: readonly string[], tool: ToolName): boolean =>
   matchesAny(patterns, tool.name) || (tool.namespace !== undefined && matchesAny(patterns, fullName(tool)));
 
-/** A finding for each call of which `objection` has something to say. */
+/** Gives a finding for each call for which `objection` returns a message. */
 export const refuseCalls = (
   choice: Choice,
   code: FaultCode,

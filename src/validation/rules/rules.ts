@@ -8,27 +8,27 @@ import { spend, tryWithin } from '../deadline.ts';
 import { denyCalls } from './denied.ts';
 import { gateAnswers, gateCalls } from './gates.ts';
 import { checkPinned } from './pinned.ts';
-import { permitter } from './policy.ts';
+import { cachedPermits } from './policy.ts';
 import { limitRepeats } from './repeats.ts';
 import { covers, pickSkill } from './skills.ts';
 import { limitSteps } from './steps.ts';
 
-/** What the rules make of one request. */
+/** The configured rules as they apply to one request. */
 export interface AppliedRules {
-  /** Absent if the request goes upstream as it came. */
+  /** The tools to remove and the instructions to add. Absent if the request goes upstream unchanged. */
   narrowing?: Narrowing;
   /** The request's tools that the model may call. */
   offered: readonly Tool[];
-  /** An answer would be refused, so no text may be shown before the verdict. */
+  /** A gate would refuse a final answer, so no text may reach the client before the verdict. */
   holdsText: boolean;
-  /** The rules that a choice breaks. None of these findings can be ignored. */
+  /** Finds the rules that a choice breaks. None of these findings can be ignored. */
   check(choice: Choice, context: CheckContext): Finding[];
 }
 
 const STEPS_PER_CALL = 10_000;
 const STEPS_PER_TOOL = 20;
 
-/** A rule that runs out of time has not been met. */
+/** Runs one rule. If it runs out of time, the reply is refused as unchecked. */
 function enforce(rule: Check, choice: Choice, context: CheckContext): Finding[] {
   const check = () => {
     spend(choice.calls.length * (STEPS_PER_CALL + context.request.tools.length * STEPS_PER_TOOL));
@@ -37,7 +37,7 @@ function enforce(rule: Check, choice: Choice, context: CheckContext): Finding[] 
   return tryWithin(context.deadline, check, (reason) => [uncheckedFinding(reason)]);
 }
 
-/** Undefined if no rule is on. The history is parsed once at most, and only for a rule that needs it. */
+/** Returns undefined if no rule is configured. The history is parsed at most once, and only if a rule needs it. */
 export function applyRules(request: ModelRequest, settings: RuleSettings): AppliedRules | undefined {
   const { pinnedTools, policy, gates, maxRepeats, maxSteps, skills } = settings;
   if (!(pinnedTools?.length || policy || gates?.length || maxRepeats || maxSteps || skills?.length)) return undefined;
@@ -46,7 +46,7 @@ export function applyRules(request: ModelRequest, settings: RuleSettings): Appli
   const turn = () => (parsed ??= request.turn());
 
   const skill = skills?.length ? pickSkill(skills, turn().userText) : undefined;
-  const isPermitted = permitter(policy);
+  const isPermitted = cachedPermits(policy);
   const offered: Tool[] = [];
   const without: Tool[] = [];
   for (const tool of request.tools) (isPermitted(tool) && covers(skill, tool) ? offered : without).push(tool);

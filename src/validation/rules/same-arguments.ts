@@ -7,11 +7,11 @@ import { canonical } from '../canonical.ts';
 import { spend } from '../deadline.ts';
 import { isNamedBy } from './rule.ts';
 
-const STEPS_A_CHARACTER = 100;
+const STEPS_PER_CHARACTER = 100;
 
 /**
- * Which of a gate's `sameArguments` bind the check named `check`. An argument that only another of the required
- * tools declares does not: a gate may want both `login` and `validate_sql(query)`.
+ * The `sameArguments` of a gate that must match for the required tool named `check`. An argument that only another
+ * required tool declares is left out, so that a gate can require both `login` and `validate_sql(query)`.
  */
 export function boundArguments({ require, sameArguments = [] }: Gate, check: string, tools: readonly Tool[]): string[] {
   const declares = (names: readonly string[], key: string) =>
@@ -22,7 +22,7 @@ export function boundArguments({ require, sameArguments = [] }: Gate, check: str
 /** A key that calls share if each of these arguments has the same value in both, or is left out of both. */
 export function keyOfArguments(call: Call, names: readonly string[]): string {
   if (names.length === 0) return '';
-  spend(call.arguments.length * STEPS_A_CHARACTER);
+  spend(call.arguments.length * STEPS_PER_CHARACTER);
   const json = Json.tryRead(call.arguments.trim() || '{}');
   if (json?.kind !== 'object') return `text ${call.arguments}`;
   const valuesOf = (name: string) =>

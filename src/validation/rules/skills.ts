@@ -2,13 +2,21 @@ import type { Skill } from '../../core/options.ts';
 import type { ToolName } from '../../core/tool.ts';
 import { isNamedBy } from './rule.ts';
 
-/** Scripts that begin each word after a space. Chinese and Thai have none, and Arabic and Hebrew join prefixes on. */
+/**
+ * Scripts in which every word begins after a space. Chinese and Thai use no spaces, and Arabic and Hebrew attach
+ * prefixes.
+ */
 const SPACED = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\d]/u;
 
-/** What is searched at each end of a longer message, where the question about a pasted document stands. */
+/**
+ * Of a very long message only this much at each end is searched, since a question comes before or after a pasted
+ * document.
+ */
 const END_LENGTH = 500_000;
 
-/** Going through both cases makes ß, ς, ı and İ equal to their other forms, once the dot is dropped. */
+/**
+ * Folds case. Lower-casing, upper-casing and dropping the combining dot makes ß, ς, ı and İ equal to their other forms.
+ */
 const fold = (text: string) => text.normalize('NFKC').toLowerCase().toUpperCase().replaceAll('\u0307', '');
 
 /** A keyword must begin a word, so that `stock` is found in "stocks" and `art` is not in "start". */

@@ -1,12 +1,12 @@
-// What a node allows, as far as that can be told without a value.
+// Works out which types and values a node allows from the schema alone, without validating any value.
 import { spend } from '../deadline.ts';
-import { identity, oneOfThese } from './equality.ts';
+import { equalityKey, memberOf } from './equality.ts';
 import { type Applicator, conjuncts, edgesOf, memberEdges, type Node } from './node.ts';
 import { includesType, JSON_TYPES, type JsonType, typeOf } from './types.ts';
 
 export interface Allowed {
   types: readonly JsonType[];
-  /** Present if only these are allowed. */
+  /** Present when the schema lists its values, as `enum` and `const` do. */
   values?: readonly unknown[];
 }
 
@@ -16,12 +16,12 @@ const STEPS_PER_VALUE = 500;
 
 const known = new WeakMap<Node, Allowed>();
 
-function both(a: Allowed, b: Allowed): Allowed {
+function intersect(a: Allowed, b: Allowed): Allowed {
   if (a === ANYTHING || b === ANYTHING) return a === ANYTHING ? b : a;
   const types = [...new Set([...b.types, ...a.types])].filter(
     (type) => includesType(a.types, type) && includesType(b.types, type),
   );
-  const values = a.values && b.values ? a.values.filter(oneOfThese(b.values)) : (a.values ?? b.values);
+  const values = a.values && b.values ? a.values.filter(memberOf(b.values)) : (a.values ?? b.values);
   return { types, values: values?.filter((value) => includesType(types, typeOf(value))) };
 }
 
@@ -30,13 +30,13 @@ export function anyOf(options: readonly Allowed[]): Allowed {
   if (!options.every((option) => option.values)) return { types };
   const values = options.flatMap((option) => option.values ?? []);
   spend(values.length * STEPS_PER_VALUE);
-  return { types, values: [...new Map(values.map((value) => [identity(value), value])).values()] };
+  return { types, values: [...new Map(values.map((value) => [equalityKey(value), value])).values()] };
 }
 
 function asserted({ asserts: { type, enum: values } }: Node): Allowed {
   spend((1 + (values?.length ?? 0)) * STEPS_PER_VALUE);
   const byType = type?.join() === 'null' ? ONLY_NULL : type ? { types: type } : ANYTHING;
-  return values ? both(byType, { types: [...new Set(values.map(typeOf))], values }) : byType;
+  return values ? intersect(byType, { types: [...new Set(values.map(typeOf))], values }) : byType;
 }
 
 export function allowedBy(node: Node): Allowed {
@@ -44,7 +44,7 @@ export function allowedBy(node: Node): Allowed {
   if (seen) return seen;
   const under = (keyword: Applicator) => edgesOf(node, keyword).map((edge) => allowedBy(edge.node));
   const unions = [under('anyOf'), under('oneOf')].filter((branches) => branches.length > 0);
-  const strictly = [...under('allOf'), ...unions.map(anyOf)].reduce(both, asserted(node));
+  const strictly = [...under('allOf'), ...unions.map(anyOf)].reduce(intersect, asserted(node));
   const allowed = node.nullable && strictly !== ANYTHING ? anyOf([strictly, ONLY_NULL]) : strictly;
   known.set(node, allowed);
   return allowed;
@@ -52,7 +52,7 @@ export function allowedBy(node: Node): Allowed {
 
 export const allowsAnyType = ({ types }: Allowed): boolean => JSON_TYPES.every((type) => includesType(types, type));
 
-/** What a property of the node's value may be. A branch of a union that does not describe it has no say. */
+/** What one property of the node's value may be. Union branches that do not describe the property are left out. */
 export function allowedFor(node: Node, name: string): Allowed {
   const own = (each: Node) => memberEdges(each, name).map((edge) => allowedBy(edge.node));
   const describing = new Map<Node, Allowed>();
@@ -65,7 +65,7 @@ export function allowedFor(node: Node, name: string): Allowed {
       .flatMap((part) => [edgesOf(part, 'anyOf'), edgesOf(part, 'oneOf')])
       .map((branches) => branches.map((edge) => visit(edge.node)).filter((allowed) => allowed !== ANYTHING))
       .filter((options) => options.length > 0);
-    const allowed = [...parts.flatMap(own), ...unions.map(anyOf)].reduce(both, ANYTHING);
+    const allowed = [...parts.flatMap(own), ...unions.map(anyOf)].reduce(intersect, ANYTHING);
     describing.set(each, allowed);
     return allowed;
   };

@@ -1,10 +1,10 @@
-// Arithmetic on numbers as they were written, in decimals.
+// Exact decimal arithmetic on numbers as they were written, for the keywords that limit a number.
 import { type JsonNumber, toDecimal } from '../../util/json/big-number.ts';
 import { spend } from '../deadline.ts';
 
 const STEPS_PER_DIGIT = 200;
 
-/** Both numbers as integers, by one power of ten. */
+/** Multiplies both numbers by the same power of ten, so that both become integers. */
 function scaled(first: JsonNumber, second: JsonNumber): [bigint, bigint] {
   const [a, b] = [toDecimal(String(first)), toDecimal(String(second))];
   spend((a.digits.length + b.digits.length + Math.abs(a.exponent - b.exponent)) * STEPS_PER_DIGIT);
@@ -20,14 +20,16 @@ export function compare(a: JsonNumber, b: JsonNumber): number {
   return Number(first - second);
 }
 
-/** In binary, 19.99 is no multiple of 0.01, and a tolerance passes near misses. */
+/**
+ * Uses decimals because in floating point 19.99 is not a multiple of 0.01, and a tolerance would accept near misses.
+ */
 function isMultiple(value: JsonNumber, step: JsonNumber): boolean {
   if (Number.isSafeInteger(value) && Number.isSafeInteger(step)) return Number(value) % Number(step) === 0;
   const [whole, part] = scaled(value, step);
   return whole % part === 0n;
 }
 
-/** The keywords that limit a number, each with its test and its words. */
+/** The keywords that limit a number, each with its test and the words that describe it in a message. */
 export const NUMBER_LIMITS = {
   minimum: { words: 'at least', allows: (value, limit) => compare(value, limit) >= 0 },
   exclusiveMinimum: { words: 'greater than', allows: (value, limit) => compare(value, limit) > 0 },

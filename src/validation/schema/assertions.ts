@@ -4,13 +4,13 @@ import { childPointer } from '../../util/json/pointer.ts';
 import { asObject, type Fields, isObject } from '../../util/json/value.ts';
 import type { NumberLimit } from './arithmetic.ts';
 import { show } from './describe.ts';
-import { identity } from './equality.ts';
+import { equalityKey } from './equality.ts';
 import { formatName } from './formats.ts';
-import type { Assertions, Count } from './node.ts';
+import type { Assertions, CountKeyword } from './node.ts';
 import { readPattern } from './pattern.ts';
 import { type JsonType, normaliseType, typeOf } from './types.ts';
 
-/** Takes a keyword's value into `asserts`, or says why it cannot be used. */
+/** Stores a keyword's value in `asserts`, or returns the reason why the value cannot be used. */
 type Reader = (value: unknown, asserts: Assertions, schema: Fields) => string | undefined;
 
 const isNames = (value: unknown): value is string[] =>
@@ -24,7 +24,7 @@ const numberLimit =
   };
 
 const count =
-  (keyword: Count): Reader =>
+  (keyword: CountKeyword): Reader =>
   (value, asserts) => {
     if (typeOf(value) !== 'integer' || Number(value) < 0) return 'must be a whole number, 0 or more';
     asserts[keyword] = Number(value);
@@ -46,8 +46,8 @@ function limits(inclusive: NumberLimit, exclusive: NumberLimit): [string, Reader
 }
 
 function allowOnly(values: unknown[], asserts: Assertions): undefined {
-  const before = asserts.enum && new Set(asserts.enum.map(identity));
-  asserts.enum = before ? values.filter((value) => before.has(identity(value))) : values;
+  const before = asserts.enum && new Set(asserts.enum.map(equalityKey));
+  asserts.enum = before ? values.filter((value) => before.has(equalityKey(value))) : values;
 }
 
 const READERS = new Map<string, Reader>([
@@ -59,7 +59,7 @@ const READERS = new Map<string, Reader>([
   ...Object.entries<Reader>({
     multipleOf: numberLimit('multipleOf', 'a number above 0', 0),
     type(value, asserts) {
-      // In a list, null is how YAML reads the name "null".
+      // YAML reads an unquoted `null` in a list of types as the value null, where the type's name was meant.
       const types = Array.isArray(value) ? value.map((name) => normaliseType(name ?? 'null')) : [normaliseType(value)];
       if (types.length === 0 || types.includes(undefined)) return 'must be a JSON type or a list of them';
       if (!types.includes('any')) asserts.type = [...new Set(types as JsonType[])];
@@ -83,7 +83,7 @@ const READERS = new Map<string, Reader>([
   }),
 ]);
 
-/** The schema's usable assertions. Each unusable one goes to `skip`. */
+/** Reads the keywords that test a value directly. Each keyword that cannot be used is reported to `skip`. */
 export function readAssertions(
   schema: Fields,
   path: string,

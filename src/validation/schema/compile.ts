@@ -8,59 +8,62 @@ import { allowedFor, allowsAnyType } from './allowed.ts';
 import { readGraph } from './graph.ts';
 import type { Skipped } from './node.ts';
 import type { JsonType } from './types.ts';
-import { type Reading, validate } from './validate.ts';
+import { type SizedGraph, validate } from './validate.ts';
 import { unchecked, type Violation } from './violation.ts';
 
 export type SchemaOptions = Pick<JudgeSettings, 'formats' | 'unknownArguments'>;
 
 export interface Validator {
   /**
-   * What is wrong with a parsed value: at most 20 violations, unless `maxViolations` says otherwise.
-   * Past a limit, or past `deadline` (a `performance.now()` time), there is just one: `unchecked_call`.
+   * Returns what is wrong with a parsed value: at most 20 violations, unless `maxViolations` says otherwise.
+   * If a limit is reached or `deadline` (a `performance.now()` time) passes, the only violation is `unchecked_call`.
    */
   validate(value: unknown, deadline?: number, maxViolations?: number): Violation[];
   /** The keywords that cannot be used. The rest of the schema is enforced. */
   skipped: readonly Skipped[];
 }
 
-/** A schema as read under each `formats` setting that has been asked for. */
-type Readings = Partial<Record<SchemaOptions['formats'], Reading>>;
+/** The graphs of one schema, with one for each `formats` setting that it has been used with. */
+type GraphsByFormats = Partial<Record<SchemaOptions['formats'], SizedGraph>>;
 
-/** What a node and its compiled code weigh, in characters of text. */
+/** The cache measures its size in characters of schema text. A node and its compiled code count as this many. */
 const NODE_SIZE = 200;
 const STEPS_PER_CHARACTER = 20;
 
-const byObject = new WeakMap<object, Readings>();
-const byText = new LRUCache<string, Readings>({ max: 1000, maxSize: 8 * 2 ** 20 });
+const byObject = new WeakMap<object, GraphsByFormats>();
+const byText = new LRUCache<string, GraphsByFormats>({ max: 1000, maxSize: 8 * 2 ** 20 });
 
-function graphOf(schema: unknown, formats: SchemaOptions['formats']): Reading {
+function graphOf(schema: unknown, formats: SchemaOptions['formats']): SizedGraph {
   const text = stringifyExact(schema ?? true);
   if (text.length > LIMITS.schemaLength)
     throw new LimitError(`the schema is larger than ${LIMITS.schemaLength / 2 ** 20} MiB`);
   spend(text.length * STEPS_PER_CHARACTER);
   needTime();
-  const readings = byText.get(text) ?? {};
-  if (!readings[formats]) {
-    // A copy, because equal schemas share the graph, and a library's caller may change theirs.
-    readings[formats] = { ...readGraph(parseExact(text), formats), length: text.length };
+  const graphs = byText.get(text) ?? {};
+  if (!graphs[formats]) {
+    // The graph is built from a copy, because equal schemas share it and a caller of the library may change theirs.
+    graphs[formats] = { ...readGraph(parseExact(text), formats), length: text.length };
     needTime();
-    byText.set(text, readings, { size: text.length + readings[formats].nodes.length * NODE_SIZE });
+    byText.set(text, graphs, { size: text.length + graphs[formats].nodes.length * NODE_SIZE });
   }
-  if (isContainer(schema)) byObject.set(schema, readings);
-  return readings[formats];
+  if (isContainer(schema)) byObject.set(schema, graphs);
+  return graphs[formats];
 }
 
-const knownGraph = (schema: unknown, formats: SchemaOptions['formats']): Reading | undefined =>
+const knownGraph = (schema: unknown, formats: SchemaOptions['formats']): SizedGraph | undefined =>
   isContainer(schema) ? byObject.get(schema)?.[formats] : undefined;
 
-/** Takes any JSON as a schema, and never throws. `deadline` bounds the reading of one that is new. */
+/**
+ * Accepts any JSON value as a schema, and never throws. `deadline` limits the time to read a schema that is not cached.
+ */
 export function compileSchema(
   schema: unknown,
   { formats, unknownArguments }: SchemaOptions,
   deadline?: number,
 ): Validator {
   const graph =
-    knownGraph(schema, formats) ?? tryWithin<Reading | Violation>(deadline, () => graphOf(schema, formats), unchecked);
+    knownGraph(schema, formats) ??
+    tryWithin<SizedGraph | Violation>(deadline, () => graphOf(schema, formats), unchecked);
   if ('code' in graph) return { skipped: [], validate: () => [graph] };
   return {
     skipped: graph.skipped,
@@ -73,7 +76,7 @@ export function compileSchema(
   };
 }
 
-/** The types that a schema allows for one argument, through references and unions. Undefined if it does not say. */
+/** The types that a schema allows for one argument, following references and unions. Undefined if it gives no type. */
 export const argumentTypes = (schema: unknown, name: string): readonly JsonType[] | undefined =>
   within(undefined, () => {
     const allowed = allowedFor((knownGraph(schema, 'lenient') ?? graphOf(schema, 'lenient')).root, name);

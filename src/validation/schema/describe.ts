@@ -1,4 +1,4 @@
-// The pieces of a fault's message. All of them are short, whatever a model or a schema holds.
+// Helpers that put values into a fault's message. Their output is always short, however large the value is.
 
 import { isNumber } from '../../util/json/big-number.ts';
 import { isContainer } from '../../util/json/value.ts';
@@ -10,8 +10,8 @@ import { type JsonType, typeOf } from './types.ts';
 const EXCERPT = 60;
 const LIST_LENGTH = 400;
 
-/** The start of a value's JSON, written without reading the rest. */
-function sketch(value: unknown, room: number): string {
+/** Writes about `room` characters of a value's JSON, without visiting the rest of the value. */
+function jsonPrefix(value: unknown, room: number): string {
   if (typeof value === 'string') return JSON.stringify(clip(value, Math.max(room, 2)));
   if (!isContainer(value)) return clip(String(value), EXCERPT);
   const isList = Array.isArray(value);
@@ -19,15 +19,15 @@ function sketch(value: unknown, room: number): string {
   for (const key of isList ? value.keys() : Object.keys(value)) {
     if (text.length > 1) text += ',';
     if (text.length >= room) return `${text}…`;
-    if (!isList) text += `${sketch(key, room)}:`;
-    text += sketch(Reflect.get(value, key), room - text.length);
+    if (!isList) text += `${jsonPrefix(key, room)}:`;
+    text += jsonPrefix(Reflect.get(value, key), room - text.length);
   }
   return text + (isList ? ']' : '}');
 }
 
 /** A value as JSON, cut short. */
 export const show = (value: unknown, length = EXCERPT): string =>
-  typeof value === 'string' ? sketch(value, length) : clip(sketch(value, length), length);
+  typeof value === 'string' ? jsonPrefix(value, length) : clip(jsonPrefix(value, length), length);
 
 /** A value with its type: `the string "42"`. */
 export function describe(value: unknown): string {
@@ -39,7 +39,7 @@ export function describe(value: unknown): string {
 export const nameTypes = (types: readonly JsonType[]): string =>
   either(types.map((type) => (type === 'null' ? type : `${/^[aio]/.test(type) ? 'an' : 'a'} ${type}`)));
 
-/** As many values as fit a short list, and the number of the rest. */
+/** Lists as many values as fit in a message, and says how many more there are. */
 export function list(values: readonly unknown[]): string {
   let text = '';
   for (const [index, value] of values.entries()) {
@@ -49,7 +49,7 @@ export function list(values: readonly unknown[]): string {
   return text;
 }
 
-/** The values in the schema's order if they all fit a list, or else the nearest to what came. */
+/** Lists the values in the schema's order. If they do not all fit, those most similar to `got` come first. */
 export function listFor(values: readonly unknown[], got: unknown): string {
   const whole = list(values);
   return whole.length > LIST_LENGTH && typeof got === 'string' ? list(nearestFirst(values, got)) : whole;

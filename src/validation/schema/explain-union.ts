@@ -1,19 +1,26 @@
 import { asObject, isContainer, isObject } from '../../util/json/value.ts';
 import { clip } from '../../util/text/clip.ts';
 import { either } from '../../util/text/plural.ts';
-import { allowedBy, anyOf } from './allowed.ts';
-import { closest, findTag } from './closest.ts';
+import { type Allowed, allowedBy, anyOf } from './allowed.ts';
+import { closestBranches, findDiscriminator } from './closest-branch.ts';
 import { describe, list } from './describe.ts';
-import type { Case, Explainer } from './explain.ts';
+import type { Evaluation } from './evaluation.ts';
 import { type Edge, type Node, requiredNames } from './node.ts';
 import { includesType, typeOf } from './types.ts';
-import { invalid, memberPath, missing, notAmong, type Refusal } from './violation.ts';
+import { type ExplainedViolation, type FailedValue, invalid, memberPath, missing, notInEnum } from './violation.ts';
+
+/** What this file needs from the explainer that calls it, since a branch is a schema like any other. */
+export interface BranchExplainer {
+  readonly evaluation: Evaluation;
+  explain(node: Node, at: FailedValue): Iterable<ExplainedViolation>;
+  wrongType(at: FailedValue, schemaPath: string, ...narrower: Allowed[]): ExplainedViolation;
+}
 
 const MAX_ALTERNATIVES = 4;
 const MAX_LENGTH = 500;
 
-/** For a value that several branches of `oneOf` accept. */
-function overlap(passing: readonly Edge[], schemaPath: string, at: Case): Refusal {
+/** Explains a value that fails `oneOf` because several branches accept it. */
+function overlap(passing: readonly Edge[], schemaPath: string, at: FailedValue): ExplainedViolation {
   const [first = [], second = []] = passing.slice(0, 2).map(({ node }) => requiredNames(node));
   const only = (names: string[], others: string[]) => names.filter((name) => !others.includes(name));
   const [a, b] = [only(first, second), only(second, first)];
@@ -27,26 +34,38 @@ function overlap(passing: readonly Edge[], schemaPath: string, at: Case): Refusa
       );
 }
 
-/** A scalar gives no hint of what was meant, so what each branch asks for is said in one sentence. */
-function alternatives(explainer: Explainer, branches: readonly Edge[], schemaPath: string, at: Case): Refusal {
+/** A scalar does not show which branch was meant, so one message lists what each branch requires. */
+function alternatives(
+  explainer: BranchExplainer,
+  branches: readonly Edge[],
+  schemaPath: string,
+  at: FailedValue,
+): ExplainedViolation {
   const firsts = branches.slice(0, MAX_ALTERNATIVES).flatMap(({ node }) => {
     const [first] = explainer.explain(node, { ...at, branch: node });
     return first ?? [];
   });
-  const demands = new Set(firsts.flatMap(({ demand }) => demand ?? []));
-  const refusal = invalid(
+  const requirements = new Set(firsts.flatMap(({ requirement }) => requirement ?? []));
+  const violation = invalid(
     at,
     schemaPath,
-    clip(either([...demands]), MAX_LENGTH) || 'fit one of its alternatives',
+    clip(either([...requirements]), MAX_LENGTH) || 'fit one of its alternatives',
     describe(at.value),
   );
   const allowed = firsts.flatMap((first) => first.allowed ?? []);
-  return allowed.length > 0 ? { ...refusal, allowed } : refusal;
+  return allowed.length > 0 ? { ...violation, allowed } : violation;
 }
 
-/** The faults of the branch that fits best. Where another would do as well with other keys, the first says so. */
-function* explainClosest(explainer: Explainer, branches: readonly Edge[], at: Case): Generator<Refusal> {
-  const [{ node }, ...others] = closest(explainer.run, branches, at.value) as [Edge, ...Edge[]];
+/**
+ * Gives the violations of the branch that fits best. If other keys would satisfy an equally close branch, the message
+ * for the missing key offers them as an alternative.
+ */
+function* explainClosest(
+  explainer: BranchExplainer,
+  branches: readonly Edge[],
+  at: FailedValue,
+): Generator<ExplainedViolation> {
+  const [{ node }, ...others] = closestBranches(explainer.evaluation, branches, at.value) as [Edge, ...Edge[]];
   const lacks = (branch: Node) => requiredNames(branch).filter((name) => !Object.hasOwn(asObject(at.value), name));
   const own = lacks(node);
   const ways = others
@@ -54,32 +73,35 @@ function* explainClosest(explainer: Explainer, branches: readonly Edge[], at: Ca
     .map((other) => lacks(other.node).filter((name) => !own.includes(name)));
   const instead = clip([...new Set(ways.filter((names) => names.length > 0).map(list))].join(' or '), MAX_LENGTH);
   const needed = own.find((name) => !others.every((other) => lacks(other.node).includes(name)));
-  for (const refusal of explainer.explain(node, { ...at, branch: node })) {
-    const hasWay = instead && needed !== undefined && refusal.path === memberPath(at.path, needed);
-    yield hasWay ? { ...refusal, message: `${refusal.message}; or give ${instead} instead` } : refusal;
+  for (const violation of explainer.explain(node, { ...at, branch: node })) {
+    const hasWay = instead && needed !== undefined && violation.path === memberPath(at.path, needed);
+    yield hasWay ? { ...violation, message: `${violation.message}; or give ${instead} instead` } : violation;
   }
 }
 
-/** For a union that failed: one refusal if the value's type or tag says enough, or else those of the closest branch. */
+/**
+ * Explains a failed union. If the value's type or discriminator is wrong, that is the only violation; otherwise the
+ * violations are those of the closest branch.
+ */
 export function explainUnion(
-  explainer: Explainer,
+  explainer: BranchExplainer,
   branches: readonly Edge[],
   schemaPath: string,
-  at: Case,
-): Iterable<Refusal> {
+  at: FailedValue,
+): Iterable<ExplainedViolation> {
   const { value } = at;
-  const passing = explainer.run.passing(branches, value);
+  const passing = explainer.evaluation.passingEdges(branches, value);
   if (passing.length > 0) return [overlap(passing, schemaPath, at)];
 
   const allowedByAny = (edges: readonly Edge[]) => anyOf(edges.map(({ node }) => allowedBy(node)));
   const all = allowedByAny(branches);
-  if (all.types.length === 0) return [notAmong(at, schemaPath, all)];
+  if (all.types.length === 0) return [notInEnum(at, schemaPath, all)];
   const fitting = branches.filter(({ node }) => includesType(allowedBy(node).types, typeOf(value)));
   if (fitting.length === 0) return [explainer.wrongType(at, schemaPath, all)];
   if (allowedByAny(fitting).values) {
     const listed = allowedByAny(branches.filter(({ node }) => allowedBy(node).values));
     return [
-      notAmong(
+      notInEnum(
         at,
         schemaPath,
         listed,
@@ -90,10 +112,12 @@ export function explainUnion(
   if (!isContainer(value) && value !== null && fitting.length > 1)
     return [alternatives(explainer, fitting, schemaPath, at)];
 
-  const tag = isObject(value) ? findTag(fitting, value) : undefined;
+  const tag = isObject(value) ? findDiscriminator(fitting, value) : undefined;
   if (!tag || tag.selected.length > 0) return explainClosest(explainer, tag?.selected ?? fitting, at);
-  const spot = { path: memberPath(at.path, tag.name), value: tag.value };
+  const located = { path: memberPath(at.path, tag.name), value: tag.value };
   return [
-    tag.value === undefined ? missing(spot.path, schemaPath, tag.allowed) : notAmong(spot, schemaPath, tag.allowed),
+    tag.value === undefined
+      ? missing(located.path, schemaPath, tag.allowed)
+      : notInEnum(located, schemaPath, tag.allowed),
   ];
 }

@@ -1,41 +1,34 @@
-// Follows Ajv's errors down to the values at fault, only as far as violations are still wanted.
+// Turns Ajv's errors into violations by following them down to the values at fault. The methods are generators, so the
+// work stops as soon as the caller has enough violations.
 
 import type { ErrorObject } from 'ajv';
 import { asObject, type Fields } from '../../util/json/value.ts';
 import { plural } from '../../util/text/plural.ts';
 import { nearestFirst } from '../../util/text/similarity.ts';
 import { spend } from '../deadline.ts';
+import type { SubschemaFailure } from './ajv-compile.ts';
 import { type Allowed, allowedBy, allowedFor } from './allowed.ts';
-import { demandOf } from './demands.ts';
 import { show } from './describe.ts';
-import type { Failure } from './engine.ts';
-import { explainUnion } from './explain-union.ts';
-import { declaredNames, type Edge, edgesOf, type Node, reach } from './node.ts';
-import type { Run } from './run.ts';
+import type { Evaluation } from './evaluation.ts';
+import { type BranchExplainer, explainUnion } from './explain-union.ts';
+import { requirementOf } from './keyword-messages.ts';
+import { declaredNames, type Edge, edgesOf, type Node, reachableFrom } from './node.ts';
 import { includesType, typeOf } from './types.ts';
 import {
+  describePath,
+  type ExplainedViolation,
+  type FailedValue,
   invalid,
   memberPath,
   missing,
-  notAmong,
-  type Refusal,
-  type Spot,
-  subject,
+  notInEnum,
   unexpected,
   wrongType,
 } from './violation.ts';
 
-/** A value under examination. */
-export interface Case extends Spot {
-  /** The first node that it met. This and what applies along with it say all that is known of the value. */
-  entry: Node;
-  /** Set inside a branch of a union, which has the last word on the value. */
-  branch?: Node;
-}
-
-/** Of the keys that may have come in place of a missing one. */
-const MAX_STRAYS = 1000;
-/** The keyword that a client may have written in place of ours. */
+/** At most this many of an object's keys are searched for a misspelling of a missing key. */
+const MAX_UNDECLARED_KEYS = 1000;
+/** The graph stores some keywords under another name. This gives the name that the client's schema may have used. */
 const WRITTEN_AS: Record<string, string> = { enum: 'const', anyOf: 'oneOf', dependentRequired: 'dependencies' };
 
 function keywordPath({ schema, path }: Node, keyword: string): string {
@@ -43,20 +36,20 @@ function keywordPath({ schema, path }: Node, keyword: string): string {
   return written ? `${path}/${written}` : path;
 }
 
-export class Explainer {
-  readonly run: Run;
+export class Explainer implements BranchExplainer {
+  readonly evaluation: Evaluation;
   readonly #maxErrors: number;
   readonly #stepsPerNode: number;
 
-  constructor(run: Run, maxErrors: number, stepsPerNode: number) {
-    this.run = run;
+  constructor(evaluation: Evaluation, maxErrors: number, stepsPerNode: number) {
+    this.evaluation = evaluation;
     this.#maxErrors = maxErrors;
     this.#stepsPerNode = stepsPerNode;
   }
 
-  *explain(node: Node, at: Case): Generator<Refusal> {
+  *explain(node: Node, at: FailedValue): Generator<ExplainedViolation> {
     spend(this.#stepsPerNode);
-    const errors = this.run.errors(node, at.value, this.#maxErrors);
+    const errors = this.evaluation.errors(node, at.value, this.#maxErrors);
     if (errors.some(({ keyword }) => keyword === 'type')) {
       yield this.wrongType(at, keywordPath(node, 'type'), allowedBy(node), { types: node.asserts.type ?? ['number'] });
       return;
@@ -64,17 +57,20 @@ export class Explainer {
     for (const error of errors) yield* this.#explainError(error, node, at);
   }
 
-  /** Names what the whole schema allows there, or else the first of `narrower` that explains the refusal. */
-  wrongType(at: Case, schemaPath: string, ...narrower: Allowed[]): Refusal {
+  /**
+   * The message names the types that the value's whole schema allows. If those include the value's type and so explain
+   * nothing, it names the first of `narrower` that excludes it.
+   */
+  wrongType(at: FailedValue, schemaPath: string, ...narrower: Allowed[]): ExplainedViolation {
     const explains = ({ types }: Allowed) => types.length > 0 && !includesType(types, typeOf(at.value));
     return wrongType(at, schemaPath, [allowedBy(at.entry), ...narrower].find(explains) ?? (narrower.at(-1) as Allowed));
   }
 
-  #explainError({ keyword, params }: ErrorObject, node: Node, at: Case): Iterable<Refusal> {
+  #explainError({ keyword, params }: ErrorObject, node: Node, at: FailedValue): Iterable<ExplainedViolation> {
     const schemaPath = keywordPath(node, keyword);
     switch (keyword) {
       case 'subschema':
-        return this.#explainFailure(params as Failure, node, at);
+        return this.#explainSubschema(params as SubschemaFailure, node, at);
       case 'anyOf':
       case 'oneOf':
         return explainUnion(this, edgesOf(node, keyword), schemaPath, at);
@@ -82,18 +78,22 @@ export class Explainer {
       case 'dependentRequired':
         return [this.#missing(params, schemaPath, node, at)];
       case 'enum':
-        return [notAmong(at, schemaPath, allowedBy(node))];
+        return [notInEnum(at, schemaPath, allowedBy(node))];
       default: {
-        const demand = demandOf(keyword, node, at.value);
-        return demand ? [invalid(at, schemaPath, ...demand)] : [];
+        const requirement = requirementOf(keyword, node, at.value);
+        return requirement ? [invalid(at, schemaPath, ...requirement)] : [];
       }
     }
   }
 
-  *#explainFailure({ edges, value, key }: Failure, node: Node, at: Case): Generator<Refusal> {
+  *#explainSubschema(
+    { edges, value, key }: SubschemaFailure,
+    node: Node,
+    at: FailedValue,
+  ): Generator<ExplainedViolation> {
     for (const edge of edges) {
       const isForbidden = edge.node.schema === false;
-      // An item that `contains` does not match is no fault by itself.
+      // An item that fails `contains` is not a fault, since another item may pass it.
       if (edge.keyword === 'contains') return;
       if (edge.keyword === 'propertyNames') yield* this.#explainName(edge, String(value), at);
       else if (key === undefined) yield* this.explain(edge.node, at);
@@ -107,13 +107,13 @@ export class Explainer {
     }
   }
 
-  *#explainMember({ keyword, node }: Edge, at: Case): Generator<Refusal> {
+  *#explainMember({ keyword, node }: Edge, at: FailedValue): Generator<ExplainedViolation> {
     const inMap = keyword.endsWith('Properties');
-    for (const refusal of this.explain(node, at))
-      yield inMap && refusal.path === at.path ? { ...refusal, inMap } : refusal;
+    for (const violation of this.explain(node, at))
+      yield inMap && violation.path === at.path ? { ...violation, inMap } : violation;
   }
 
-  *#explainName({ node }: Edge, name: string, at: Case): Generator<Refusal> {
+  *#explainName({ node }: Edge, name: string, at: FailedValue): Generator<ExplainedViolation> {
     const path = memberPath(at.path, name);
     for (const { message, schemaPath } of this.explain(node, { value: name, path, entry: node })) {
       yield { code: 'invalid_value', path, message: `the name of ${message}`, schemaPath, inMap: true };
@@ -121,27 +121,27 @@ export class Explainer {
   }
 
   /** The nodes that describe the value, without the branches of a union other than the one being explained. */
-  #describing(node: Node, { entry, branch, value }: Case): Node[] {
-    const isRival = ({ keyword }: Edge) => branch && (keyword === 'anyOf' || keyword === 'oneOf');
-    return reach([entry, branch ?? node, node], (each) =>
-      this.run.applying(each, value).filter((edge) => !isRival(edge)),
+  #describing(node: Node, { entry, branch, value }: FailedValue): Node[] {
+    const isOtherBranch = ({ keyword }: Edge) => branch && (keyword === 'anyOf' || keyword === 'oneOf');
+    return reachableFrom([entry, branch ?? node, node], (each) =>
+      this.evaluation.applicableEdges(each, value).filter((edge) => !isOtherBranch(edge)),
     );
   }
 
-  #missing(params: ErrorObject['params'], schemaPath: string, node: Node, at: Case): Refusal {
+  #missing(params: ErrorObject['params'], schemaPath: string, node: Node, at: FailedValue): ExplainedViolation {
     const { missingProperty: name, property: cause } = params;
     const nodes = this.#describing(node, at);
     const declared = new Set(declaredNames(nodes));
     const matches = (key: string) =>
       nodes.some((each) => edgesOf(each, 'patternProperties').some(({ pattern }) => pattern?.test(key)));
-    const strays = Object.keys(at.value as Fields)
-      .slice(0, MAX_STRAYS)
+    const undeclared = Object.keys(at.value as Fields)
+      .slice(0, MAX_UNDECLARED_KEYS)
       .filter((key) => !declared.has(key) && !matches(key));
     const notes = [
-      ...(cause === undefined ? [] : [`it goes with ${subject(memberPath(at.path, cause))}`]),
-      ...(strays.length === 0 || !nodes.some((each) => each.properties)
+      ...(cause === undefined ? [] : [`it goes with ${describePath(memberPath(at.path, cause))}`]),
+      ...(undeclared.length === 0 || !nodes.some((each) => each.properties)
         ? []
-        : [`got ${show(nearestFirst(strays, name)[0])}, which is not a declared argument`]),
+        : [`got ${show(nearestFirst(undeclared, name)[0])}, which is not a declared argument`]),
     ];
     const owner = nodes.find((each) => each.properties?.has(name)) ?? node;
     return missing(memberPath(at.path, name), schemaPath, allowedFor(owner, name), notes);

@@ -7,7 +7,7 @@ type Test = (text: string) => boolean;
 
 const LENIENT = 'lenient ';
 
-/** The test inside any of the forms that ajv-formats defines a string format in. */
+/** ajv-formats defines a string format as a RegExp, a function, or an object that holds either. This unifies them. */
 function asTest(format: Format): Test {
   if (format instanceof RegExp) return (text) => format.test(text);
   return typeof format === 'object' ? asTest(format.validate as Format) : (format as Test);
@@ -33,7 +33,7 @@ const inAnyScript =
 
 const FORMATS: Record<string, Format> = {
   ...fullFormats,
-  // The library's `url` is slow and refuses localhost, and its `byte` passes any text that has one good line.
+  // The `url` of ajv-formats is slow and refuses localhost, and its `byte` accepts any text that has one valid line.
   url: isUrl,
   byte: isBase64,
   regex: isRegex,
@@ -44,11 +44,13 @@ const FORMATS: Record<string, Format> = {
   [`${LENIENT}uri-reference`]: inAnyScript(asTest(fullFormats['uri-reference'])),
 };
 
-/** The name under which `formatNamed` has the format, or undefined if it is unknown. */
+/**
+ * The name to pass to `formatNamed`, which is that of the lenient variant if wanted. Undefined for an unknown format.
+ */
 export const formatName = (format: string, lenient: boolean): string | undefined =>
   [lenient ? LENIENT + format : format, format].find((name) => Object.hasOwn(FORMATS, name));
 
-/** The format for Ajv. Some of the expressions behind them take quadratic time. */
+/** Returns the format in the form that Ajv takes. Its cost is counted as quadratic, as that of some expressions is. */
 export function formatNamed(name: string): Format {
   const format = FORMATS[name] ?? true;
   if (format === true || (typeof format === 'object' && 'type' in format)) return format;
@@ -59,7 +61,7 @@ export function formatNamed(name: string): Format {
   };
 }
 
-/** What to tell a model that got the format wrong. */
+/** Examples to show a model that got the format wrong. */
 export const FORMAT_EXAMPLES: Record<string, string> = {
   date: '2025-03-31',
   time: '14:30:00Z',

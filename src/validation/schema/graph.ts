@@ -6,8 +6,8 @@ import { show } from './describe.ts';
 import type { Applicator, Edge, Node, Skipped } from './node.ts';
 import { compilePattern, readPattern } from './pattern.ts';
 import { REFERENCES, References, type Scope } from './references.ts';
-import { cutLoops, relaxAroundLoose } from './relax.ts';
-import { holding, isSchema, type Place, placesUnder } from './walk.ts';
+import { cutReferenceCycles, relaxAroundSkipped } from './relax.ts';
+import { isSchema, layoutOf, type SchemaLocation, subschemasUnder } from './walk.ts';
 
 export interface Graph {
   root: Node;
@@ -18,7 +18,7 @@ export interface Graph {
 const NODE_STEPS = 5000;
 const SHAPES = { schema: 'a schema', list: 'a list of schemas', map: 'an object of schemas' };
 
-/** What 2020-12 calls a keyword that holds schemas, or undefined where they apply to nothing. */
+/** The 2020-12 name of a keyword that holds subschemas, or undefined if those are never applied to a value. */
 function applicator(keyword: string, schema: Fields): Applicator | undefined {
   if (keyword === '$defs' || keyword === 'definitions') return undefined;
   if (keyword === 'dependencies') return 'dependentSchemas';
@@ -29,10 +29,12 @@ function applicator(keyword: string, schema: Fields): Applicator | undefined {
 }
 
 class Builder {
-  /** By scope and path: under another dynamic scope, the same schema is another node. */
+  /** Keyed by path and dynamic scope, because `$dynamicRef` can give one schema a different meaning in each scope. */
   readonly nodes = new Map<string, [Node, Scope]>();
   readonly skipped = new Map<string, string>();
-  /** Nodes that cannot tell which properties are additional, because what declares some of them is unusable. */
+  /**
+   * Nodes whose `properties` or `patternProperties` is unusable, so that they cannot tell which keys are additional.
+   */
   readonly #lostNames = new Set<Node>();
   readonly #references: References;
   readonly #formats: JudgeSettings['formats'];
@@ -42,8 +44,11 @@ class Builder {
     this.#formats = formats;
   }
 
-  /** A new node is empty until `fill` gets to it, so that no chain of references can overflow the stack. */
-  nodeAt({ schema, path }: Place, outer: Scope): Node {
+  /**
+   * A new node stays empty until `fill` reaches it. That avoids recursion, which a long chain of references would
+   * overflow.
+   */
+  nodeAt({ schema, path }: SchemaLocation, outer: Scope): Node {
     const scope = this.#references.enter(path, outer);
     const key =
       scope.size === 0 ? path : JSON.stringify([path, ...[...scope].map(([name, place]) => name + place.path)]);
@@ -52,7 +57,16 @@ class Builder {
     if (known) return known[0];
     const nullable = asObject(schema).nullable === true;
     const asserts = schema === false ? { enum: [] } : {};
-    const node: Node = { schema, path, asserts, edges: {}, nullable, shared: false, loose: false, open: false };
+    const node: Node = {
+      schema,
+      path,
+      asserts,
+      edges: {},
+      nullable,
+      isReferenced: false,
+      hasSkippedKeyword: false,
+      mayDeclareMore: false,
+    };
     this.nodes.set(key, [node, scope]);
     return node;
   }
@@ -62,18 +76,18 @@ class Builder {
     if (!isSchema(schema)) this.skip(node, path, `this must be a schema, got ${show(schema)}`);
     if (!isObject(schema)) return;
     for (const keyword of REFERENCES) if (keyword in schema) this.#refer(node, keyword, schema[keyword], scope);
-    if (this.#references.hidesSiblings(schema) && !node.open) return;
+    if (this.#references.hidesSiblings(schema) && !node.mayDeclareMore) return;
     node.asserts = readAssertions(schema, path, this.#formats, (at, message) => this.skip(node, at, message));
-    if (schema.format && this.#formats === 'off') node.loose = true;
+    if (schema.format && this.#formats === 'off') node.hasSkippedKeyword = true;
     for (const keyword of Object.keys(schema)) this.#apply(node, schema, keyword, scope);
     if (this.#lostNames.has(node)) {
-      node.open = true;
+      node.mayDeclareMore = true;
       delete node.edges.additionalProperties;
     }
   }
 
   skip(node: Node, schemaPath: string, message: string): void {
-    node.loose = true;
+    node.hasSkippedKeyword = true;
     this.skipped.set(schemaPath, message);
   }
 
@@ -88,19 +102,19 @@ class Builder {
     const place = typeof reference === 'string' && this.#references.resolve(keyword, reference, node.path, scope);
     if (place) {
       const target = this.nodeAt(place, scope);
-      target.shared = true;
+      target.isReferenced = true;
       this.#link(node, { keyword: 'allOf', name: keyword, path, node: target });
     } else {
-      node.open = true;
+      node.mayDeclareMore = true;
       this.skip(node, path, `${keyword} ${show(reference)} points to nothing in this schema, and nothing is fetched`);
     }
   }
 
   #apply(node: Node, schema: Fields, written: string, scope: Scope): void {
-    const holds = holding(written, schema[written]);
+    const holds = layoutOf(written, schema[written]);
     const keyword = holds && applicator(written, schema);
     if (!keyword) return;
-    const places = placesUnder(written, schema[written], node.path);
+    const places = subschemasUnder(written, schema[written], node.path);
     if (!places || (places.length === 0 && keyword.endsWith('Of'))) {
       this.skip(node, `${node.path}/${written}`, `${written} must be ${SHAPES[holds]}, got ${show(schema[written])}`);
       if (schema[written] && (keyword === 'properties' || keyword === 'patternProperties')) this.#lostNames.add(node);
@@ -125,21 +139,21 @@ class Builder {
   }
 }
 
-/** Reads all of a document that its root, or one of `otherPlaces`, can reach. */
+/** Builds the graph of every schema that can be reached from the document's root or from one of `otherPlaces`. */
 export function readGraph(
   document: unknown,
   formats: JudgeSettings['formats'],
-  otherPlaces: readonly Place[] = [],
+  otherPlaces: readonly SchemaLocation[] = [],
 ): Graph {
   const builder = new Builder(document, formats);
   const root = builder.nodeAt({ schema: document, path: '' }, new Map());
-  // As the target of a reference, so that a loop among them is found too.
-  for (const place of otherPlaces) builder.nodeAt(place, new Map()).shared = true;
+  // These are marked as targets of a reference, so that a cycle among them is found too.
+  for (const place of otherPlaces) builder.nodeAt(place, new Map()).isReferenced = true;
   for (const [node, scope] of builder.nodes.values()) builder.fill(node, scope);
   const nodes = Array.from(builder.nodes.values(), ([node]) => node);
   const skip = builder.skip.bind(builder);
-  cutLoops(nodes, skip);
-  relaxAroundLoose(nodes, skip);
+  cutReferenceCycles(nodes, skip);
+  relaxAroundSkipped(nodes, skip);
   const skipped = Array.from(builder.skipped, ([schemaPath, message]) => ({ schemaPath, message }));
   return { root, nodes, skipped };
 }

@@ -7,15 +7,15 @@ import { LimitError } from '../deadline.ts';
 export interface Size {
   values: number;
   keys: number;
-  /** In any one object. */
+  /** The largest number of keys in any one object. */
   mostKeys: number;
-  /** Of strings, keys and big numbers. */
+  /** The total length of all strings, keys and big numbers. */
   characters: number;
 }
 
 export const tooDeep = () => new LimitError(`the arguments are nested more than ${LIMITS.depth} deep`);
 
-/** For JSON that is about to be parsed. */
+/** Throws a LimitError if the scanned JSON has too many keys or values to be parsed. */
 export function checkCounts({ keys, values }: Scan): void {
   if (keys > LIMITS.keys || values > LIMITS.values)
     throw new LimitError(`there are more than ${LIMITS.keys} keys or ${LIMITS.values} values`);
@@ -40,7 +40,7 @@ function add(size: Size, value: unknown, depth: number): void {
   }
 }
 
-/** Throws a LimitError for a value that is nested too deep. */
+/** Counts the parts of a parsed value. Throws a LimitError if it is nested too deep. */
 export function measure(value: unknown): Size {
   const size = { values: 0, keys: 0, mostKeys: 0, characters: 0 };
   add(size, value, 0);

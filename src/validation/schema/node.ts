@@ -1,11 +1,11 @@
-// A schema as a graph: every draft and dialect is read into these terms, and references are edges.
+// A schema as a graph. Every draft and dialect is converted to this one form, in which a node is a schema object and an
+// edge leads to a subschema or to the target of a reference.
 import type { JsonNumber } from '../../util/json/big-number.ts';
 import type { NumberLimit } from './arithmetic.ts';
 import type { Pattern } from './pattern.ts';
-import type { Prepared } from './run.ts';
 import type { JsonType } from './types.ts';
 
-/** The keywords of 2020-12 that apply another schema. A reference is one more member of `allOf`. */
+/** The keywords of draft 2020-12 that apply a subschema. A reference is stored as one more member of `allOf`. */
 export type Applicator =
   | 'allOf'
   | 'anyOf'
@@ -29,16 +29,16 @@ export interface Edge {
   keyword: Applicator;
   /** The property's name, the pattern or the position. */
   name: string;
-  /** The JSON Pointer of what made the edge: the subschema, or the `$ref`. */
+  /** The JSON Pointer of the subschema, or of the `$ref` if the edge comes from a reference. */
   path: string;
   node: Node;
   pattern?: Pattern;
 }
 
-export type Count = `${'min' | 'max'}${'Length' | 'Items' | 'Properties' | 'Contains'}`;
+export type CountKeyword = `${'min' | 'max'}${'Length' | 'Items' | 'Properties' | 'Contains'}`;
 
-/** The usable keywords that test a value by themselves. */
-export interface Assertions extends Partial<Record<Count, number> & Record<NumberLimit, JsonNumber>> {
+/** The usable keywords that test a value directly, without a subschema. */
+export interface Assertions extends Partial<Record<CountKeyword, number> & Record<NumberLimit, JsonNumber>> {
   type?: JsonType[];
   /** From `enum` and `const`. The schema `false` has an empty list. */
   enum?: unknown[];
@@ -57,15 +57,14 @@ export interface Node {
   edges: Partial<Record<Applicator, Edge[]>>;
   /** The edges of `properties`, by name. */
   properties?: Map<string, Edge>;
-  /** OpenAPI's `nullable`: null passes, whatever else is said. */
+  /** OpenAPI's `nullable`, which lets null pass whatever the other keywords say. */
   nullable: boolean;
-  /** A reference leads here, so one value may arrive by many routes. */
-  shared: boolean;
-  /** A keyword was left out, so this passes more than its author meant. */
-  loose: boolean;
-  /** What was left out may have declared properties. */
-  open: boolean;
-  prepared?: Prepared;
+  /** A reference points to this node, so the same value may reach it by many routes. */
+  isReferenced: boolean;
+  /** One of its keywords is not enforced, so the node accepts more than its author meant. */
+  hasSkippedKeyword: boolean;
+  /** A part of the schema that is not enforced may have declared properties, so no key can be called undeclared. */
+  mayDeclareMore: boolean;
 }
 
 /** A keyword that is not enforced. */
@@ -85,7 +84,7 @@ const IN_PLACE: Applicator[] = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 
 /** The edges that apply a schema to the same value, not to a part of it. */
 export const inPlaceEdges = (node: Node): Edge[] => IN_PLACE.flatMap((keyword) => edgesOf(node, keyword));
 
-/** Follows the edges of `next` backwards. */
+/** Returns a function that gives the edges of `next` in reverse, from a node to its parents. */
 export function reversed(
   nodes: readonly Node[],
   next: (node: Node) => readonly Edge[],
@@ -95,15 +94,15 @@ export function reversed(
   return (node) => parents.get(node) ?? NO_EDGES;
 }
 
-/** `start` and all that `next` leads to from there, each once. */
-export function reach(start: Iterable<Node>, next: (node: Node) => readonly Edge[]): Node[] {
+/** Lists the `start` nodes and every node that `next` leads to from them, each once. */
+export function reachableFrom(start: Iterable<Node>, next: (node: Node) => readonly Edge[]): Node[] {
   const found = new Set(start);
   for (const node of found) for (const edge of next(node)) found.add(edge.node);
   return [...found];
 }
 
-/** The node and those that every value of it must satisfy too. */
-export const conjuncts = (node: Node): Node[] => reach([node], (each) => edgesOf(each, 'allOf'));
+/** The node itself and the nodes that its value must also satisfy, through `allOf` and references. */
+export const conjuncts = (node: Node): Node[] => reachableFrom([node], (each) => edgesOf(each, 'allOf'));
 
 /** The edges that lead to the schemas of one property or item. */
 export function memberEdges(node: Node, key: string | number): readonly Edge[] {
@@ -114,11 +113,11 @@ export function memberEdges(node: Node, key: string | number): readonly Edge[] {
   return matched.length > 0 ? matched : edgesOf(node, 'additionalProperties');
 }
 
-/** The edge for a property or item that no other keyword speaks of. */
-export const leftoverEdges = (node: Node, key: string | number): readonly Edge[] =>
+/** The edge that applies to a property or item which no other keyword covers. */
+export const unevaluatedEdges = (node: Node, key: string | number): readonly Edge[] =>
   edgesOf(node, typeof key === 'number' ? 'unevaluatedItems' : 'unevaluatedProperties');
 
-/** The names that the nodes give a schema or require. */
+/** The property names that the nodes list under `properties` or `required`. */
 export const declaredNames = (nodes: readonly Node[]): string[] => [
   ...new Set(nodes.flatMap((node) => [...(node.properties?.keys() ?? []), ...(node.asserts.required ?? [])])),
 ];

@@ -6,17 +6,20 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
-/** Up to this worst case, backtracking is quicker than setting up RE2. */
+/** If a search takes at most this many steps in the worst case, JavaScript's engine is quicker than setting up RE2. */
 const FEW_STEPS = 1_000_000;
 const READ_STEPS = 5000;
 
 const TOKEN =
   /\[(?:\\.|[^\]\\])*\]|\\[upP]\{[^}]*\}|\\u\w{4}|\\.|\(\?(?:<?[=!]|:|<[^>]*>)|(?:[*+?]|\{\d+,?\d*\})\??|./gsu;
-/** Without the `u` flag these would compile, but as plain letters: other engines' anchors and classes, and `\p`. */
+/**
+ * Anchors and classes from other regex engines, and `\p`. Without the `u` flag JavaScript would accept these but read
+ * them as plain letters, so the pattern would refuse good values.
+ */
 const MISREAD = /\\[AZzQhRpP]|\[:[a-z]+:\]/;
 
-/** Spells needless escapes such as `\_`, and the dash in `[\w-.]`, in ways that the `u` flag accepts. */
-function legalise(token: string): string {
+/** Rewrites needless escapes such as `\_`, and the dash in `[\w-.]`, into forms that the `u` flag accepts. */
+function escapeForUnicode(token: string): string {
   const escaped = token.replace(/\\(.)/gsu, (whole, character: string) =>
     /[a-zA-Z\d]/.test(character) ? whole : `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
@@ -36,18 +39,23 @@ export function checkPatternLength({ length }: string): void {
     throw new LimitError(`a pattern is more than ${LIMITS.patternLength} characters long`);
 }
 
-/** The pattern as JavaScript reads it, by code points wherever it can. Undefined if it cannot be used. */
+/**
+ * Compiles a pattern with the `u` flag if possible, and otherwise without it. Returns undefined if it cannot be used.
+ */
 export function readPattern(source: string): RegExp | undefined {
   checkPatternLength(source);
   spend(source.length * READ_STEPS);
   return (
     tryRegExp(source, 'u') ??
-    tryRegExp(source.replace(TOKEN, legalise), 'u') ??
+    tryRegExp(source.replace(TOKEN, escapeForUnicode), 'u') ??
     (MISREAD.test(source.replaceAll('\\\\', '')) ? undefined : tryRegExp(source))
   );
 }
 
-/** Backtracking tries at most `forks * length ** degree` ways. A repeated group has no such bound. */
+/**
+ * Bounds the cost of backtracking as `forks * length ** degree`. A repeated group has no bound, so its degree is
+ * infinite.
+ */
 function worstCase(tokens: readonly string[]): { forks: number; degree: number } {
   let forks = 1;
   let degree = tokens[0] === '^' && !tokens.includes('|') ? 0 : 1;
@@ -59,10 +67,10 @@ function worstCase(tokens: readonly string[]): { forks: number; degree: number }
   return { forks, degree };
 }
 
-/** A search with JavaScript's meaning that does not backtrack for long, unless only backtracking can do it. */
+/** Matches as JavaScript does, but hands a search that could backtrack for long to RE2, if RE2 supports the pattern. */
 export function compilePattern(native: RegExp): Pattern {
   if (!native.unicode) {
-    // The older syntax has other tokens, so nothing is known of its cost.
+    // `TOKEN` does not cover the syntax without the `u` flag, so the cost of this search is unknown.
     return {
       test(text) {
         needWatchdog();
@@ -72,7 +80,7 @@ export function compilePattern(native: RegExp): Pattern {
   }
   const tokens = native.source.match(TOKEN) ?? [];
   const { forks, degree } = worstCase(tokens);
-  // A counted repeat stands for that many copies.
+  // A counted repeat such as `{5}` adds its count to the size of the pattern.
   const size = tokens.reduce((sum, token) => sum + Number(/^\{\d*?,?(\d+),?\}/.exec(token)?.[1] ?? 0) + 1, 0);
   const mayBlowUp = degree > 1 || forks > FEW_STEPS;
   let linear: { search: Pattern['test'] | undefined } | undefined;

@@ -1,28 +1,28 @@
-// Finds what `$ref`, `$dynamicRef` and `$recursiveRef` point to, inside the one document.
+// Resolves `$ref`, `$dynamicRef` and `$recursiveRef` within one document. Nothing is ever fetched.
 import querystring from 'node:querystring';
 import { LIMITS } from '../../core/limits.ts';
 import { pointerKeys } from '../../util/json/pointer.ts';
 import { asObject, asString, type Fields } from '../../util/json/value.ts';
 import { LimitError, spend } from '../deadline.ts';
-import { isSchema, type Place, walkSchema } from './walk.ts';
+import { isSchema, type SchemaLocation, walkSchema } from './walk.ts';
 
 export const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 
-/** The root, or a schema with an id of its own. */
-interface Resource extends Place {
+/** A schema resource: the root, or a subschema with its own `$id`. */
+interface Resource extends SchemaLocation {
   uri: string;
-  anchors: Map<string, Place>;
-  /** `$recursiveAnchor` is the one with no name. */
-  dynamicAnchors: Map<string, Place>;
+  anchors: Map<string, SchemaLocation>;
+  /** `$recursiveAnchor` is stored here under the empty name. */
+  dynamicAnchors: Map<string, SchemaLocation>;
 }
 
-/** For each dynamic anchor, the outermost one on the way to a schema. */
-export type Scope = ReadonlyMap<string, Place>;
+/** The dynamic scope: for each dynamic anchor's name, the outermost schema that declared it on the way here. */
+export type Scope = ReadonlyMap<string, SchemaLocation>;
 
 const NO_URI = 'schema:/';
 const VISIT_STEPS = 2000;
 
-const newResource = ({ schema, path }: Place, uri: string): Resource => ({
+const newResource = ({ schema, path }: SchemaLocation, uri: string): Resource => ({
   schema,
   path,
   uri,
@@ -36,7 +36,7 @@ function split(reference: string, base: string): [uri: string | undefined, fragm
   return [uri, querystring.unescape(fragment.join('#'))];
 }
 
-function follow({ schema, path }: Place, pointer: string): Place | undefined {
+function follow({ schema, path }: SchemaLocation, pointer: string): SchemaLocation | undefined {
   let target = schema;
   for (const key of pointerKeys(pointer)) {
     target = typeof target === 'object' && target && Object.hasOwn(target, key) ? (target as Fields)[key] : undefined;
@@ -60,24 +60,25 @@ export class References {
     }
   }
 
-  /** Up to draft 7, a `$ref` stands for the whole schema, and what is beside it means nothing. */
+  /** Up to draft 7, the keywords beside a `$ref` are ignored. */
   hidesSiblings(schema: Fields): boolean {
     return this.#draft <= 7 && typeof schema.$ref === 'string';
   }
 
-  /** The scope inside the schema at `path`, when it is reached with `scope`. */
+  /** Returns `scope` with the dynamic anchors added that come into force at `path`. */
   enter(path: string, scope: Scope): Scope {
-    const { dynamicAnchors } = this.#around(path);
+    const { dynamicAnchors } = this.#resourceAt(path);
     return [...dynamicAnchors.keys()].every((name) => scope.has(name)) ? scope : new Map([...dynamicAnchors, ...scope]);
   }
 
-  resolve(keyword: string, reference: string, from: string, scope: Scope): Place | undefined {
-    const [uri, fragment] = split(reference, this.#around(from).uri);
+  resolve(keyword: string, reference: string, from: string, scope: Scope): SchemaLocation | undefined {
+    const [uri, fragment] = split(reference, this.#resourceAt(from).uri);
     const resource = uri === undefined ? undefined : this.#byUri.get(uri);
     if (!resource) return undefined;
     if (keyword !== '$ref' && resource.dynamicAnchors.has(fragment) && scope.has(fragment)) return scope.get(fragment);
     if (!/^(\/|$)/.test(fragment)) return resource.anchors.get(fragment);
-    // Generators give a nested schema an id and still point at the root's definitions.
+    // Some schema generators give a nested schema an `$id` and still point at the root's definitions, so the root is
+    // tried too.
     return follow(resource, fragment) ?? (reference.startsWith('#') ? follow(this.#root, fragment) : undefined);
   }
 
@@ -87,18 +88,18 @@ export class References {
     return resource;
   }
 
-  #around(path: string): Resource {
+  #resourceAt(path: string): Resource {
     for (let at = path; ; at = at.slice(0, at.lastIndexOf('/'))) {
       const resource = this.#byPath.get(this.#byPath.size === 1 ? '' : at);
       if (resource) return resource;
     }
   }
 
-  #index(place: Place<Fields>): void {
+  #index(place: SchemaLocation<Fields>): void {
     const { schema, path } = place;
     const hidden = path !== '' && this.hidesSiblings(schema);
     const id = hidden ? undefined : asString(schema.$id ?? (this.#draft <= 4 ? schema.id : undefined));
-    let resource = this.#around(path);
+    let resource = this.#resourceAt(path);
     if (id) {
       const [uri, fragment] = split(id, resource.uri);
       if (uri && uri !== resource.uri) resource = this.#add(newResource(place, uri));

@@ -3,7 +3,7 @@ import { BigNumber } from '../../util/json/big-number.ts';
 export const JSON_TYPES = ['string', 'integer', 'number', 'boolean', 'array', 'object', 'null'] as const;
 export type JsonType = (typeof JSON_TYPES)[number];
 
-/** What Python, Java and Go call the types, as hand-made and converted definitions spell them. */
+/** The names of the types in Python, Java and Go, which appear in hand-written and converted tool definitions. */
 const OTHER_NAMES: Record<JsonType | 'any', string[]> = {
   string: ['str', 'char'],
   integer: ['int', 'long', 'short', 'int32', 'int64'],
@@ -19,7 +19,10 @@ const BY_NAME = new Map(
   ([...JSON_TYPES, 'any'] as const).flatMap((type) => [type, ...OTHER_NAMES[type]].map((name) => [name, type])),
 );
 
-/** The type that a name such as `STRING` or `dict` stands for: `any` allows all, and undefined is no known name. */
+/**
+ * The JSON type for a name such as `STRING` or `dict`. The result `any` allows every type; undefined is an unknown
+ * name.
+ */
 export const normaliseType = (name: unknown): JsonType | 'any' | undefined =>
   typeof name === 'string' ? BY_NAME.get(name.toLowerCase()) : undefined;
 

@@ -1,31 +1,31 @@
-// `unknownArguments: reject`. What an object may hold is declared by all the schemas that describe it together,
-// so closing each schema by itself, as `additionalProperties: false` does, would refuse what `allOf` declares.
+// Implements `unknownArguments: reject`. An object's keys are declared by all the schemas that apply to it together.
+// Adding `additionalProperties: false` to each schema would therefore refuse keys that a sibling in `allOf` declares.
 import { isContainer, isObject } from '../../util/json/value.ts';
 import { needWatchdog, spend } from '../deadline.ts';
+import type { Evaluation } from './evaluation.ts';
 import {
   type Applicator,
   conjuncts,
   declaredNames,
   type Edge,
   edgesOf,
-  leftoverEdges,
   memberEdges,
   type Node,
-  reach,
+  reachableFrom,
+  unevaluatedEdges,
 } from './node.ts';
-import type { Run } from './run.ts';
-import { memberPath, type Spot, unexpected, type Violation } from './violation.ts';
+import { type LocatedValue, memberPath, unexpected, type Violation } from './violation.ts';
 
-/** With one of these, the schema itself says which other names it takes. */
+/** A schema with one of these keywords has its own rule for undeclared keys, which is left to decide. */
 const ON_EXTRAS: Applicator[] = ['additionalProperties', 'unevaluatedProperties', 'propertyNames'];
 const STEPS_PER_MEMBER = 500;
 
-/** Whether the node lists the object's properties. A union does only if no fitting branch takes any object. */
-function listsProperties(run: Run, node: Node, value: unknown): boolean {
+/** Whether the schema lists the object's properties at all. An `anyOf` does so only if every fitting branch does. */
+function listsProperties(evaluation: Evaluation, node: Node, value: unknown): boolean {
   spend(STEPS_PER_MEMBER);
   if (node.properties) return true;
-  const edges = run.applying(node, value).filter(({ keyword }) => keyword !== 'if');
-  const lists = (edge: Edge) => listsProperties(run, edge.node, value);
+  const edges = evaluation.applicableEdges(node, value).filter(({ keyword }) => keyword !== 'if');
+  const lists = (edge: Edge) => listsProperties(evaluation, edge.node, value);
   const branches = edges.filter(({ keyword }) => keyword === 'anyOf');
   return (
     (branches.length > 0 && branches.every(lists)) || edges.some((edge) => edge.keyword !== 'anyOf' && lists(edge))
@@ -33,15 +33,15 @@ function listsProperties(run: Run, node: Node, value: unknown): boolean {
 }
 
 function* undeclaredKeys(
-  run: Run,
+  evaluation: Evaluation,
   entries: readonly Node[],
   nodes: readonly Node[],
-  { value, path }: Spot<object>,
+  { value, path }: LocatedValue<object>,
 ): Generator<Violation> {
-  if (nodes.some((node) => node.open || ON_EXTRAS.some((keyword) => node.edges[keyword]))) return;
-  const owner = entries.find((node) => listsProperties(run, node, value));
+  if (nodes.some((node) => node.mayDeclareMore || ON_EXTRAS.some((keyword) => node.edges[keyword]))) return;
+  const owner = entries.find((node) => listsProperties(evaluation, node, value));
   if (!owner) return;
-  // A condition may be the only place that names a property.
+  // A property may be named only in an `if`, and still counts as declared.
   const naming = [...nodes, ...nodes.flatMap((node) => edgesOf(node, 'if')).flatMap(({ node }) => conjuncts(node))];
   const declared = new Set(declaredNames(naming));
   spend(declared.size * STEPS_PER_MEMBER);
@@ -54,18 +54,24 @@ function* undeclaredKeys(
   }
 }
 
-/** The keys, at any depth of the value, that the schemas in `entries` do not declare. */
-export function* findUndeclared(run: Run, entries: readonly Node[], { value, path }: Spot): Generator<Violation> {
+/** Finds the keys, at any depth of the value, that the schemas in `entries` do not declare. */
+export function* findUndeclared(
+  evaluation: Evaluation,
+  entries: readonly Node[],
+  { value, path }: LocatedValue,
+): Generator<Violation> {
   if (!isContainer(value) || entries.length === 0) return;
-  const nodes = reach(entries, (node) => run.applying(node, value).filter(({ keyword }) => keyword !== 'if'));
-  if (isObject(value)) yield* undeclaredKeys(run, entries, nodes, { value, path });
+  const nodes = reachableFrom(entries, (node) =>
+    evaluation.applicableEdges(node, value).filter(({ keyword }) => keyword !== 'if'),
+  );
+  if (isObject(value)) yield* undeclaredKeys(evaluation, entries, nodes, { value, path });
   for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     spend(nodes.length * STEPS_PER_MEMBER);
     if (!isContainer(member)) continue;
     const named = nodes.flatMap((node) => memberEdges(node, key));
-    const edges = named.length > 0 ? named : nodes.flatMap((node) => leftoverEdges(node, key));
+    const edges = named.length > 0 ? named : nodes.flatMap((node) => unevaluatedEdges(node, key));
     yield* findUndeclared(
-      run,
+      evaluation,
       edges.map(({ node }) => node),
       { value: member, path: memberPath(path, key) },
     );

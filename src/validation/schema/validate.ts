@@ -1,35 +1,43 @@
+import { Evaluation } from './evaluation.ts';
 import { Explainer } from './explain.ts';
 import type { Graph } from './graph.ts';
 import { measure } from './measure.ts';
-import { Run } from './run.ts';
 import { findUndeclared } from './undeclared.ts';
-import { invalid, type Refusal, type Violation } from './violation.ts';
+import { type ExplainedViolation, invalid, type Violation } from './violation.ts';
 
 /** A graph with the length of its schema's text. */
-export type Reading = Graph & { length: number };
+export type SizedGraph = Graph & { length: number };
 
-/** Finding the words may hold each part of the value against each character of the schema. */
+/**
+ * Wording a violation may, at worst, compare every part of the value with every part of the schema. Its cost is
+ * therefore estimated as the product of their sizes, times this.
+ */
 const STEPS_PER_PAIR = 10;
 
-export function validate({ root, length }: Reading, value: unknown, rejectUnknown: boolean, max: number): Violation[] {
+export function validate(
+  { root, length }: SizedGraph,
+  value: unknown,
+  rejectUnknown: boolean,
+  max: number,
+): Violation[] {
   const size = measure(value);
-  const run = new Run(size);
-  const passes = run.passes(root, value);
+  const evaluation = new Evaluation(size);
+  const passes = evaluation.passes(root, value);
   if (passes && !rejectUnknown) return [];
   const stepsPerNode = length * (size.values + size.characters / 32) * STEPS_PER_PAIR;
   const at = { value, path: '', entry: root };
   const found = new Map<string, Violation>();
-  const collect = (violations: Iterable<Refusal>) => {
-    for (const { demand: _demand, ...violation } of violations) {
+  const collect = (violations: Iterable<ExplainedViolation>) => {
+    for (const { requirement: _requirement, ...violation } of violations) {
       if (found.size >= max) return;
       // Several schemas may refuse the same key or type, each in its own words.
       const key = violation.code === 'invalid_value' ? violation.message : violation.code + violation.path;
       if (!found.has(key)) found.set(key, violation);
     }
   };
-  if (!passes) collect(new Explainer(run, max, stepsPerNode).explain(root, at));
-  // The verdict never rests on there being words for it.
+  if (!passes) collect(new Explainer(evaluation, max, stepsPerNode).explain(root, at));
+  // A value that failed must stay refused, even if no specific message was found for it.
   if (!passes && found.size === 0) collect([invalid(at, '', 'fit the schema')]);
-  if (rejectUnknown) collect(findUndeclared(run, [root], at));
+  if (rejectUnknown) collect(findUndeclared(evaluation, [root], at));
   return [...found.values()];
 }

@@ -1,10 +1,10 @@
 import { childPointer } from '../../util/json/pointer.ts';
 import { type Fields, isObject } from '../../util/json/value.ts';
 
-type Holding = 'schema' | 'list' | 'map';
+type SubschemaLayout = 'schema' | 'list' | 'map';
 
-/** The keywords that hold schemas. Everything else, such as an enum's values, is data. */
-const HOLDERS = new Map<string, Holding>([
+/** The keywords that hold subschemas, and how. Any other keyword's value, such as an enum's list, is data. */
+const LAYOUTS = new Map<string, SubschemaLayout>([
   ...['not', 'if', 'then', 'else', 'items', 'additionalItems', 'unevaluatedItems', 'contains']
     .concat('additionalProperties', 'unevaluatedProperties', 'propertyNames')
     .map((keyword) => [keyword, 'schema'] as const),
@@ -14,8 +14,8 @@ const HOLDERS = new Map<string, Holding>([
   ),
 ]);
 
-/** A place in a document where a schema belongs. */
-export interface Place<Schema = unknown> {
+/** A position in a document where a schema is expected, with the value that was found there. */
+export interface SchemaLocation<Schema = unknown> {
   schema: Schema;
   /** Its JSON Pointer. */
   path: string;
@@ -26,13 +26,15 @@ export interface Place<Schema = unknown> {
 
 export const isSchema = (value: unknown): value is Fields | boolean => isObject(value) || typeof value === 'boolean';
 
-/** How `keyword` holds schemas, if it does. Before 2020-12, a list under `items` is a tuple. */
-export const holding = (keyword: string, value?: unknown): Holding | undefined =>
-  keyword === 'items' && Array.isArray(value) ? 'list' : HOLDERS.get(keyword);
+/** Whether `keyword` holds one schema, a list or a map of them, or none. Before 2020-12, `items` may hold a list. */
+export const layoutOf = (keyword: string, value?: unknown): SubschemaLayout | undefined =>
+  keyword === 'items' && Array.isArray(value) ? 'list' : LAYOUTS.get(keyword);
 
-/** The places under one keyword of the schema at `path`, or undefined if its value has not the shape to hold any. */
-export function placesUnder(keyword: string, value: unknown, path: string): Place[] | undefined {
-  const holds = holding(keyword, value);
+/**
+ * Lists the subschemas under one keyword of the schema at `path`. Returns undefined if its value has the wrong type.
+ */
+export function subschemasUnder(keyword: string, value: unknown, path: string): SchemaLocation[] | undefined {
+  const holds = layoutOf(keyword, value);
   if (!holds) return undefined;
   const holder = `${path}/${keyword}`;
   if (holds === 'schema') return isSchema(value) ? [{ schema: value, path: holder, keyword }] : undefined;
@@ -45,19 +47,19 @@ export function placesUnder(keyword: string, value: unknown, path: string): Plac
   }));
 }
 
-export interface Visit extends Place<Fields> {
-  parent?: Visit;
-  /** The number of schemas around it. */
+export interface WalkedSchema extends SchemaLocation<Fields> {
+  parent?: WalkedSchema;
+  /** How many schemas enclose it. */
   depth: number;
 }
 
 /** Every schema object in a document, in the order written. It follows no `$ref` and has no limit on depth. */
-export function* walkSchema(root: unknown): Generator<Visit> {
-  const pending: Visit[] = isObject(root) ? [{ schema: root, path: '', depth: 0 }] : [];
+export function* walkSchema(root: unknown): Generator<WalkedSchema> {
+  const pending: WalkedSchema[] = isObject(root) ? [{ schema: root, path: '', depth: 0 }] : [];
   for (let parent = pending.pop(); parent; parent = pending.pop()) {
     yield parent;
     for (const key of Object.keys(parent.schema).reverse()) {
-      for (const { schema, path, keyword, name } of placesUnder(key, parent.schema[key], parent.path)?.reverse() ??
+      for (const { schema, path, keyword, name } of subschemasUnder(key, parent.schema[key], parent.path)?.reverse() ??
         []) {
         if (isObject(schema)) pending.push({ schema, path, keyword, name, parent, depth: parent.depth + 1 });
       }

@@ -4,10 +4,12 @@ import { spend } from '../../../validation/deadline.ts';
 
 const STEPS_PER_NAME = 500;
 
-/** These say only that it is a tool. Any other namespace may mean another server's. */
+/**
+ * Prefixes that chat templates add to any tool. No other namespace is dropped, as it may mean another server's tool.
+ */
 const TEMPLATE_NAMESPACE = /^(?:(?:functions?|tools?|default_api)(?:[./]|::?))+/i;
 
-/** What is left of a name without its case and separators. */
+/** `foldName`, with its cost counted towards the deadline. */
 export function folded(name: string): string {
   spend(STEPS_PER_NAME + name.length);
   return foldName(name);
@@ -15,7 +17,10 @@ export function folded(name: string): string {
 
 export const theOnly = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
 
-/** The one tool that `name` spells, but for a template's namespace, Kimi's counter, case and separators. */
+/**
+ * Finds the tool that `name` means, ignoring a template's prefix, Kimi's `:0` counter, case and separators. The closest
+ * spelling wins. If several tools match equally, it returns undefined.
+ */
 export function resolveTool(tools: readonly Tool[], name: string): Tool | undefined {
   spend(tools.length * STEPS_PER_NAME);
   const spellings = [name, name.replace(TEMPLATE_NAMESPACE, '').replace(/:\d{1,9}$/, '')];

@@ -4,23 +4,26 @@ import type { Tool } from '../../../core/tool.ts';
 import type { Json } from '../../../util/json/json.ts';
 import type { Violation } from '../../../validation/schema/violation.ts';
 
-/** One small repair. It gives nothing where it does not apply, or where there is more than one reading. */
+/**
+ * One small repair. `apply` returns undefined if the step does not apply, or if the input could mean more than one
+ * thing.
+ */
 interface Step<Input extends unknown[], Output> {
-  /** What events and the `skipRepairs` setting call it. */
+  /** The step's name in events and in the `skipRepairs` setting. */
   name: string;
   apply(...input: Input): Output | undefined;
 }
 
 export type ChoiceStep = Step<[choice: Choice, request: ModelRequest], Choice>;
 
-/** Is given a call whose name is not declared. */
+/** Repairs a call whose name is not declared. */
 export type NameStep = Step<[call: Call, request: ModelRequest], Call[]>;
 
-/** Is given the text of arguments that are not valid. Giving the same text back counts as nothing. */
+/** Repairs the text of invalid arguments. Returning the same text counts as no repair. */
 export type TextStep = Step<[text: string, tool: Tool], string>;
 
-/** What a value step gives to remove an object's member. */
+/** A value step returns this to remove the member from its object. */
 export const OMIT = Symbol('omit');
 
-/** Is given a value that the schema refused. */
+/** Repairs one value that the schema refused. */
 export type ValueStep = Step<[value: Json, violation: Violation], Json | typeof OMIT>;

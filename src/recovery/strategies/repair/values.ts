@@ -3,35 +3,37 @@ import { pointerKeys } from '../../../util/json/pointer.ts';
 import type { Violation } from '../../../validation/schema/violation.ts';
 import { OMIT, type ValueStep } from './step.ts';
 
-/** The violations at one value, and below it by key. */
-interface Place {
+/** A tree of violations that mirrors the arguments: those of one value, and those of its members by key. */
+interface ViolationTree {
   violations: Violation[];
-  below?: Map<string, Place>;
+  members?: Map<string, ViolationTree>;
 }
 
-/** Looking up each pointer by itself would take quadratic time in a long list. */
-function placesOf(violations: readonly Violation[]): Place {
-  const root: Place = { violations: [] };
+/**
+ * Sorts the violations into a tree, since looking up each pointer separately would take quadratic time in a long list.
+ */
+function toTree(violations: readonly Violation[]): ViolationTree {
+  const root: ViolationTree = { violations: [] };
   for (const violation of violations) {
-    let place = root;
+    let tree = root;
     for (const key of pointerKeys(violation.path)) {
-      place.below ??= new Map();
-      const next = place.below.get(key) ?? { violations: [] };
-      place.below.set(key, next);
-      place = next;
+      tree.members ??= new Map();
+      const next = tree.members.get(key) ?? { violations: [] };
+      tree.members.set(key, next);
+      tree = next;
     }
-    place.violations.push(violation);
+    tree.violations.push(violation);
   }
   return root;
 }
 
-interface Repairing {
+interface RepairContext {
   steps: readonly ValueStep[];
   /** Collects the names of the steps that changed something. */
   used: Set<string>;
 }
 
-function repairValue(value: Json, { violations }: Place, canOmit: boolean, { steps, used }: Repairing) {
+function repairValue(value: Json, { violations }: ViolationTree, canOmit: boolean, { steps, used }: RepairContext) {
   for (const violation of violations) {
     for (const step of steps) {
       const repaired = step.apply(value, violation);
@@ -45,28 +47,28 @@ function repairValue(value: Json, { violations }: Place, canOmit: boolean, { ste
 
 type Edit = [part: Json, value: Json];
 
-/** Adds the edits inside `parent` to `edits`, so that the text is copied once. */
-function collectEdits(parent: Json, { below }: Place, repairing: Repairing, edits: Edit[]): void {
-  if (!below) return;
+/** Adds the edits inside `parent` to `edits`. They are all applied together, so that the text is copied only once. */
+function collectEdits(parent: Json, { members }: ViolationTree, context: RepairContext, edits: Edit[]): void {
+  if (!members) return;
   const first = edits.length;
   const omitted: [string, undefined][] = [];
   for (const { key, value } of parent.members()) {
-    const place = below.get(key);
-    if (!place) continue;
-    const repaired = repairValue(value, place, parent.kind === 'object', repairing);
+    const tree = members.get(key);
+    if (!tree) continue;
+    const repaired = repairValue(value, tree, parent.kind === 'object', context);
     if (repaired === OMIT) omitted.push([key, undefined]);
     else if (repaired) edits.push([value, repaired]);
-    else collectEdits(value, place, repairing, edits);
+    else collectEdits(value, tree, context, edits);
   }
   if (omitted.length === 0) return;
-  // Removing a member rewrites its whole object, which then carries the edits inside it.
+  // Removing a member rewrites its whole object, so the edits inside that object are applied first.
   const edited = edits.length > first ? parent.replace(edits.splice(first)) : parent;
   edits.push([parent, edited.with(Object.fromEntries(omitted))]);
 }
 
-/** The arguments with each refused value that a step can repair replaced, or undefined if there is none. */
-export function repairValues(json: Json, violations: readonly Violation[], repairing: Repairing): Json | undefined {
+/** Applies the value steps to every refused value. Returns undefined if no step changed anything. */
+export function repairValues(json: Json, violations: readonly Violation[], context: RepairContext): Json | undefined {
   const edits: Edit[] = [];
-  collectEdits(json, placesOf(violations), repairing, edits);
+  collectEdits(json, toTree(violations), context, edits);
   return edits.length > 0 ? json.replace(edits) : undefined;
 }

@@ -5,7 +5,10 @@ import { allowsValue, readLiteral } from '../../../validation/literals/read.ts';
 import { argumentTypes } from '../../../validation/schema/compile.ts';
 import { resolveTool } from './resolve-tool.ts';
 
-/** The parameter's value as JSON, unless the schema leaves open whether `42` is a number or a string. */
+/**
+ * Converts a parameter to JSON. Returns undefined if the schema leaves open whether text such as `42` is a number or a
+ * string.
+ */
 function jsonOf({ key, text, form }: Parameter, { schema }: Tool): string | undefined {
   if (form === 'literal') return readLiteral(text)?.text;
   const literal = form === 'untyped' ? readLiteral(text) : undefined;
@@ -26,7 +29,7 @@ function argumentsOf({ arguments: written }: WrittenCall, tool: Tool): string | 
   return `{${members.join(',')}}`;
 }
 
-/** Real calls for written ones, if each is to a declared function and has one reading. */
+/** Converts calls that were written as text into real ones, if each is to a declared function and is unambiguous. */
 export function toCalls(written: readonly WrittenCall[] | undefined, tools: readonly Tool[]): Call[] | undefined {
   if (!written) return undefined;
   const calls: Call[] = [];
@@ -40,6 +43,6 @@ export function toCalls(written: readonly WrittenCall[] | undefined, tools: read
   return calls;
 }
 
-/** The calls that stand in for `call`. The first keeps its id and its signature. */
+/** Makes `calls` the replacement for one call. The first of them inherits that call's id and signature. */
 export const inPlaceOf = ({ id, opaque }: Call, calls: Call[] | undefined): Call[] | undefined =>
   calls?.map((call, index) => (index === 0 ? { ...call, id, ...(opaque && { opaque }) } : call));

@@ -2,7 +2,7 @@ import type { Dialect } from '../dialect.ts';
 import { readName } from '../names.ts';
 import { openArguments } from '../readers/plain.ts';
 
-/** The token as it is in the vocabulary, and as it comes out where something on the way made ASCII of it. */
+/** The token as the model's vocabulary spells it, and as it looks after a server or client converted it to ASCII. */
 const token = (words: string): string[] => [
   `<｜${words.replaceAll(' ', '▁')}｜>`,
   `<|${words.replaceAll(' ', '▁')}|>`,

@@ -37,7 +37,7 @@ function readValue(cursor: Cursor, depth: number): Omit<Parameter, 'key'> | unde
   const opener = cursor.eat('{', '[');
   if (!opener) {
     const text = cursor.take(BARE_VALUE).trim();
-    // The template puts no space after a comma, so that one may belong to text that lost its delimiters.
+    // The template puts no space after a comma, so a comma with one may be part of a string that lost its delimiters.
     const mayGoOn = cursor.sees(', ') && tryParse(text) === undefined;
     return text && !mayGoOn ? { text, form: 'untyped' } : undefined;
   }

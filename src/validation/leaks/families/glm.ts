@@ -20,7 +20,7 @@ export const glm: Dialect = {
   nameFirst: true,
   open(cursor, tools, marker) {
     const name = readName(cursor.skipSpace());
-    // With no marker before it, a name that ends the text is just an answer.
+    // Without a marker before it, a tool's name at the end of the text is an ordinary answer.
     return !marker && cursor.skipSpace().atEnd() ? undefined : openParameters(cursor, tools, name, SYNTAX);
   },
 };

@@ -7,7 +7,7 @@ const TOKENS = ['<|start|>', '<|channel|>', '<|constrain|>'];
 const WORDS = ['assistant', 'analysis', 'commentary', 'json', 'code'];
 const MAX_HEADER_PARTS = 12;
 
-/** A server that strips the tokens glues the header's words to the name. */
+/** When a server strips the tokens, the header's words end up attached to the name. */
 const GLUED_WORDS = /(analysis|commentary)?(json)?$/;
 
 /** The recipient may stand anywhere in the header. */
@@ -24,7 +24,7 @@ function readRecipient(cursor: Cursor): string {
 export const harmony: Dialect = {
   name: 'Harmony',
   wrappers: ['<|end|>'],
-  // Inside a line the leak starts at the sign, so that prose is not held at every "to".
+  // Inside a line the leak starts at the `=`, so that a stream is not held back at every word "to".
   markers: ['<|start|>', '<|channel|>', '=functions.'],
   lineMarkers: ['to=', 'commentary to=', 'assistant to=', 'assistantcommentary to='],
   closers: ['<|call|>', '<|end|>'],

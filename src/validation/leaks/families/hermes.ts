@@ -2,7 +2,7 @@ import type { Dialect } from '../dialect.ts';
 import { readJsonCalls } from '../readers/envelope.ts';
 import { openPlainCalls } from '../readers/plain.ts';
 
-/** Phi-4 mini writes this before a JSON list. Before anything else it is Python's module. */
+/** Phi-4 mini writes this word before a JSON list of calls. Before anything else it means Python's module. */
 const PHI = 'functools';
 
 /** `<tool_call>{"name": ..., "arguments": ...}</tool_call>`, and the families that only renamed the tags. */
@@ -38,7 +38,7 @@ export const hermes: Dialect = {
   open: (cursor, tools, marker) => (marker === PHI && !cursor.sees('[') ? undefined : openPlainCalls(cursor, tools)),
 };
 
-/** A call that lost its opening tag. Only the tag after it tells it from an example. */
+/** A call whose opening tag was stripped. Only its closing tag distinguishes it from an example. */
 export const hermesUnopened: Dialect = {
   name: hermes.name,
   markers: ['{'],

@@ -13,7 +13,7 @@ export const llama: Dialect = {
   open(cursor, tools, marker) {
     if (marker !== FUNCTION) return openPlainCalls(cursor, tools);
     const name = readName(cursor);
-    // Models often drop the bracket or write another sign for it.
+    // Models often drop the closing `>`, or write another character in its place.
     cursor.eat('>', '=', ',');
     return openArgumentsAfterWord(cursor, tools, name);
   },

@@ -12,10 +12,10 @@ const NESTING_KEYS = ['tool_calls', 'tool_call', 'tool_uses', 'function', 'funct
 const LABEL_KEYS = ['id', 'call_id', 'tool_call_id', 'type', 'index'];
 const KEYS = new Set([...NAME_KEYS, ...ARGUMENT_KEYS, ...NESTING_KEYS, ...LABEL_KEYS]);
 
-/** Enough for `[{"tool_calls": [{"function": {...}}]}]`. */
+/** This depth is enough for `[{"tool_calls": [{"function": {...}}]}]`. */
 const MAX_NESTING = 5;
 
-/** A tool's definition has a name and `parameters` too. */
+/** A tool's definition also has a name and `parameters`, and must not be taken for a call. */
 function isSchema(text: string): boolean {
   if (text.length > LIMITS.schemaLength || !text.includes('"properties"')) return false;
   const { type, properties } = asObject(tryParse(text));

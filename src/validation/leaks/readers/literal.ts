@@ -1,4 +1,4 @@
-// Finds where JSON and Python values end. What they mean is for repair to say.
+// Finds where JSON and Python values end, without parsing them. Repair parses them later.
 import type { Cursor } from '../cursor.ts';
 
 export const QUOTES = ['"', "'"];
@@ -42,7 +42,7 @@ export function readGroup(cursor: Cursor): string {
   const { text, at } = cursor;
   const end = groupEnd(text, at);
   cursor.at = end ?? text.length;
-  cursor.broken ||= end === undefined;
+  cursor.hasUnclosed ||= end === undefined;
   cursor.atEnd();
   return text.slice(at, cursor.at);
 }

@@ -39,13 +39,14 @@ function readValue(cursor: Cursor, closer: string, { openers, ends }: ParameterS
 
 function readParameters(cursor: Cursor, syntax: ParameterSyntax): Parameter[] | undefined {
   const parameters: Parameter[] = [];
-  // Without its end, a call that stops after a parameter may have had more.
+  // A call that stops after a parameter without its closing tag may have been cut off before further parameters.
   while (!cursor.skipSpace().eat(...syntax.ends)) {
     const opener = cursor.eat(...syntax.openers);
     const head = opener ? syntax.readHead(cursor, opener) : undefined;
     if (!head?.key) return undefined;
     const text = readValue(cursor, head.closer, syntax);
-    // An opener inside a value is either its text or the sign of a lost closer.
+    // An opening tag inside a value is ambiguous: it may be part of the text, or the closing tag before it may be
+    // missing.
     if (text === undefined || syntax.openers.some((other) => text.includes(other))) return undefined;
     parameters.push({ key: head.key, form: head.form, text: syntax.ownLines ? withoutOuterBreaks(text) : text });
   }

@@ -18,7 +18,10 @@ export function openArguments(cursor: Cursor, name: string): Rest | undefined {
   };
 }
 
-/** The same where the name may be a word of prose, as in "use <tool_call> tags." before an example. */
+/**
+ * The same, but stricter, for places where the name may be a word of prose, as in "use <tool_call> tags." before an
+ * example.
+ */
 export const openArgumentsAfterWord = (cursor: Cursor, tools: readonly Tool[], word: string): Rest | undefined =>
   cursor.sees('{', '(') || isDeclared(tools, word) ? openArguments(cursor, word) : undefined;
 
@@ -28,7 +31,7 @@ function readNamedCall(cursor: Cursor, only?: readonly Tool[]): WrittenCall[] | 
 
 function readCall(cursor: Cursor, only?: readonly Tool[]): WrittenCall[] | undefined {
   if (cursor.sees('{')) return readJsonCalls(cursor, only);
-  // Gemini prints the result of its call.
+  // Gemini wraps its call in `print(...)`.
   const printed = cursor.attempt(() => {
     const calls = cursor.eat('print(') && readNamedCall(cursor.skipSpace(), only);
     return calls && cursor.close(')') && calls;
@@ -65,7 +68,7 @@ function opensEnvelope(cursor: Cursor): boolean {
 /** Opens the calls that follow a tag such as `<tool_call>`. */
 export function openPlainCalls(cursor: Cursor, tools: readonly Tool[]): Rest | undefined {
   const opens = cursor.peek(() => {
-    // A fence in a paragraph of its own is an example for a tag that was only mentioned.
+    // A code fence in a new paragraph is an example that follows a mention of the tag, and is not a call.
     if (cursor.take(/\s*/y).split('\n', 3).length > 2 && cursor.sees('```')) return false;
     skipFence(cursor).eat('[');
     if (cursor.skipSpace().sees('{')) return opensEnvelope(cursor);

@@ -25,7 +25,7 @@ export const opensPythonArguments = (cursor: Cursor): boolean =>
     Boolean(cursor.eat('(') && (cursor.skipSpace().sees(')', ...LITERAL_STARTS) || readKeyword(cursor))),
   );
 
-/** Reads `(key=value, ...)`. Values without a key stay text, which is valid only if it is one JSON object. */
+/** Reads `(key=value, ...)`. Positional values are kept as text, which later passes only if it is one JSON object. */
 export function readPythonArguments(cursor: Cursor): WrittenCall['arguments'] | undefined {
   if (!cursor.eat('(')) return undefined;
   const start = cursor.at;

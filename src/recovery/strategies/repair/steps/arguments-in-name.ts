@@ -2,7 +2,7 @@ import { readLeak } from '../../../../validation/leaks/detector.ts';
 import type { NameStep } from '../step.ts';
 import { inPlaceOf, toCalls } from '../written-call.ts';
 
-/** The server took all that stood between the tags for the name: `book_room<arg_key>city</arg_key>...`. */
+/** Repairs a call whose whole markup the server took for its name, as in `book_room<arg_key>city</arg_key>...`. */
 export const argumentsInName: NameStep = {
   name: 'arguments_in_name',
   apply(call, { tools }) {

@@ -2,7 +2,10 @@ import type { TextStep } from '../step.ts';
 
 const FENCE = '```';
 
-/** Arguments inside a code fence. Prose before it is dropped, unless it could hold arguments of its own. */
+/**
+ * Removes a code fence around the arguments. Prose before it is dropped, unless it has a brace and so may hold
+ * arguments.
+ */
 export const codeFence: TextStep = {
   name: 'code_fence',
   apply(text) {

@@ -1,11 +1,11 @@
 import { tryParse } from '../../../../util/json/value.ts';
 import type { TextStep } from '../step.ts';
 
-/** The text inside however many layers of JSON string. */
+/** Decodes a JSON string repeatedly, until the text is no longer one. */
 export function decoded(text: string): string {
   const inside = text.trimStart().startsWith('"') ? tryParse(text) : undefined;
   return typeof inside === 'string' ? decoded(inside) : text;
 }
 
-/** `"{\"a\": 1}"` */
+/** Decodes arguments that were sent as a JSON string, such as `"{\"a\": 1}"`. */
 export const doubleEncoding: TextStep = { name: 'double_encoding', apply: decoded };

@@ -2,7 +2,7 @@ import { Json } from '../../../../util/json/json.ts';
 import { theOnly } from '../resolve-tool.ts';
 import type { ValueStep } from '../step.ts';
 
-/** `"SEA"` for `"sea"`. */
+/** Corrects the case of an enum value, such as `"SEA"` for `"sea"`. */
 export const enumCase: ValueStep = {
   name: 'enum_case',
   apply(value, { allowed = [] }) {

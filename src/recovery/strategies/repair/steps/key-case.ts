@@ -3,7 +3,10 @@ import { declares, propertiesOf } from '../declared.ts';
 import { folded, theOnly } from '../resolve-tool.ts';
 import type { TextStep } from '../step.ts';
 
-/** `copyTo` or `Copy_To` for the argument `copy_to`. If both were given, the result is refused. */
+/**
+ * Renames `copyTo` or `Copy_To` to the declared `copy_to`. If both were given, the key is then repeated and the call
+ * refused.
+ */
 export const keyCase: TextStep = {
   name: 'key_case',
   apply(text, tool) {

@@ -5,25 +5,31 @@ import { readLeak } from '../../../../validation/leaks/detector.ts';
 import type { ChoiceStep } from '../step.ts';
 import { toCalls } from '../written-call.ts';
 
-/** The lifted calls that are not just a copy of a real one. One that nearly is could be a draft or a second call. */
-function withoutCopies(lifted: Call[], real: readonly Call[]): Call[] | undefined {
-  if (real.length === 0) return lifted;
+/**
+ * Drops the leaked calls that duplicate a real one. If one has a real call's tool but other arguments, it could be a
+ * draft or a second call, so the result is undefined and nothing is repaired.
+ */
+function withoutCopies(recovered: Call[], real: readonly Call[]): Call[] | undefined {
+  if (real.length === 0) return recovered;
   const made = new Set(real.map(keyOfCall));
   const names = new Set(real.map(({ name }) => name));
-  const others = lifted.filter((call) => !made.has(keyOfCall(call)));
+  const others = recovered.filter((call) => !made.has(keyOfCall(call)));
   return others.some(({ name }) => names.has(name)) ? undefined : others;
 }
 
-/** Lifts calls that end the message. Prose after one makes it an example, or a call whose result was made up. */
+/**
+ * Turns calls that were written as text into real calls, if they end the message. A call with prose after it is left
+ * alone, because it is an example or the model has made up its result.
+ */
 export const leakedCall: ChoiceStep = {
   name: 'leaked_call',
   apply(choice, request) {
     const found = leakIn(choice, request);
     if (!found) return undefined;
     const { field, leak } = found;
-    const lifted = toCalls(readLeak(choice[field], leak, request.tools), request.tools);
-    const added = lifted && withoutCopies(lifted, choice.calls);
-    // Reasoning may be signed, so it stays as it is.
+    const recovered = toCalls(readLeak(choice[field], leak, request.tools), request.tools);
+    const added = recovered && withoutCopies(recovered, choice.calls);
+    // Only the text is shortened. Reasoning may be signed, so it must not change.
     const text = field === 'text' ? choice.text.slice(0, leak.start) : choice.text;
     return added && { ...choice, text, calls: [...choice.calls, ...added], finish: 'calls' };
   },

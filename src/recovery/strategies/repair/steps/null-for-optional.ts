@@ -1,8 +1,8 @@
 import { OMIT, type ValueStep } from '../step.ts';
 
 /**
- * `null` where the schema has no null. If the argument was required, the result is refused.
- * In a map the key is data too, and `null` often asks for its removal.
+ * Removes an argument that is `null` where the schema allows no null. If it was required, the call is then refused. An
+ * entry of a map is kept, because its key is data and `null` there often asks for a deletion.
  */
 export const nullForOptional: ValueStep = {
   name: 'null_for_optional',

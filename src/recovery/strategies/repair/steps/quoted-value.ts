@@ -12,8 +12,8 @@ const unquoting = (name: string, looksRight: RegExp): ValueStep => ({
   },
 });
 
-/** `"42"` and `"true"`. JSON has no `007`, so that stays a string. */
+/** Unquotes a scalar such as `"42"` or `"true"`. `"007"` stays a string, because it is not a JSON number. */
 export const quotedScalar = unquoting('quoted_scalar', /^(?:-?\d[\d.eE+-]*|[Tt]rue|[Ff]alse|null|None)$/);
 
-/** `"[1, 2]"` */
+/** Unquotes an array or an object, such as `"[1, 2]"`. */
 export const quotedContainer = unquoting('quoted_container', /^\s*[[{(]/);

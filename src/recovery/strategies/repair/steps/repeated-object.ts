@@ -3,7 +3,7 @@ import { Cursor } from '../../../../validation/leaks/cursor.ts';
 import { readGroup } from '../../../../validation/leaks/readers/literal.ts';
 import type { TextStep } from '../step.ts';
 
-/** The same object twice or more, however it is spaced, with nothing between. */
+/** Keeps one copy of an object that was written several times in a row, however each copy is spaced. */
 export const repeatedObject: TextStep = {
   name: 'repeated_object',
   apply(text) {

@@ -4,7 +4,7 @@ import { readGroup } from '../../../../validation/leaks/readers/literal.ts';
 import { CONTROL_TOKEN } from '../control-tokens.ts';
 import type { TextStep } from '../step.ts';
 
-/** `{...}<|call|>`, `{...}</tool_call>`, `{...}}` */
+/** Drops tokens and extra brackets after the object, as in `{...}<|call|>`, `{...}</tool_call>` or `{...}}`. */
 export const trailingTokens: TextStep = {
   name: 'trailing_tokens',
   apply(text) {

@@ -10,7 +10,7 @@ import { decoded } from './double-encoding.ts';
 const WRAPPER_KEYS = [...ARGUMENT_KEYS, 'function', 'kwargs', 'properties', 'result'];
 const MAX_LAYERS = 4;
 
-/** A member that only repeats which tool is called, and so is no value. */
+/** Whether the member only labels the call, with the tool's name or a `type`, and is not an argument. */
 function isLabel({ key, value }: Member, tool: Tool): boolean {
   const text = value.kind === 'string' ? (value.parse() as string) : '';
   const says =
@@ -30,7 +30,9 @@ function unwrapped(text: string, tool: Tool, layers: number): string | undefined
   return (layers > 1 && unwrapped(inside, tool, layers - 1)) || inside;
 }
 
-/** `{"arguments": {...}}`, with or without the tool's name, where the tool has no such argument. */
+/**
+ * Unwraps `{"arguments": {...}}` and the like, with or without the tool's name, unless the tool has such an argument.
+ */
 export const wrapperObject: TextStep = {
   name: 'wrapper_object',
   apply: (text, tool) => unwrapped(text, tool, MAX_LAYERS),

@@ -9,8 +9,8 @@ import { FORMAT_EXAMPLES } from './formats.ts';
 import { conjuncts, edgesOf, type Node } from './node.ts';
 import { expectation } from './violation.ts';
 
-/** What a keyword asks for, to follow "must", and what came instead, to follow "got". */
-type Demand = [demand: string, got?: string];
+/** The two variable parts of the message "<path> must <requirement>, got <got>". */
+type KeywordRequirement = [requirement: string, got?: string];
 
 const PATTERN_LENGTH = 200;
 
@@ -20,8 +20,8 @@ function characters(text: string): number {
   return count;
 }
 
-/** Both ends of a range are given, so that the next try does not overshoot. */
-function numberDemand({ asserts }: Node): string {
+/** Names every limit on the number, not only the broken one, so that the model's next try does not break another. */
+function numberRequirement({ asserts }: Node): string {
   const limits = Object.entries(NUMBER_LIMITS).filter(([keyword]) => keyword in asserts);
   return `be ${limits.map(([keyword, { words }]) => `${words} ${show(asserts[keyword as NumberLimit])}`).join(' and ')}`;
 }
@@ -31,7 +31,7 @@ function range(min: number | undefined, max: number | undefined, noun: string, n
   return `${min === max ? 'exactly' : min ? `${formatCount(min)} to` : 'at most'} ${plural(max, noun, nouns)}`;
 }
 
-/** A subschema in a few words. */
+/** Describes a subschema in a few words, or quotes its start if it has more than a type or a list of values. */
 function summary(node: Node): string {
   const { values } = allowedBy(node);
   const isPlain = values || (Object.keys(node.asserts).join() === 'type' && Object.keys(node.edges).length === 0);
@@ -40,7 +40,7 @@ function summary(node: Node): string {
   );
 }
 
-function negation(node: Node, value: unknown): Demand {
+function negation(node: Node, value: unknown): KeywordRequirement {
   const { required, ...others } = node.asserts;
   if (required?.length && Object.keys({ ...others, ...node.edges }).length === 0) {
     return [`not have ${list(required)}${required.length > 1 ? ' together' : ''}`];
@@ -49,10 +49,13 @@ function negation(node: Node, value: unknown): Demand {
   return [isAnything ? 'be left out' : `not be ${summary(node)}`, describe(value)];
 }
 
-/** The demand of a keyword that failed, or undefined if it only sums up errors that are given by themselves. */
-export function demandOf(keyword: string, node: Node, value: unknown): Demand | undefined {
+/**
+ * Puts a failed keyword into words. Returns undefined for one such as `if`, whose subschema's errors are reported
+ * instead.
+ */
+export function requirementOf(keyword: string, node: Node, value: unknown): KeywordRequirement | undefined {
   const { asserts } = node;
-  if (keyword in NUMBER_LIMITS) return [numberDemand(node), show(value)];
+  if (keyword in NUMBER_LIMITS) return [numberRequirement(node), show(value)];
   const [edge] = keyword === 'not' || keyword === 'contains' ? edgesOf(node, keyword) : [];
   switch (keyword) {
     case 'minLength':

@@ -2,17 +2,17 @@ import { type Fields, isObject } from '../../util/json/value.ts';
 import { spend } from '../deadline.ts';
 import { readGraph } from '../schema/graph.ts';
 import type { Node, Skipped } from '../schema/node.ts';
-import { type Place, walkSchema } from '../schema/walk.ts';
+import { type SchemaLocation, walkSchema } from '../schema/walk.ts';
 
 /** A node that was written as an object, not as `true` or `false`. */
-export type Written = Node & { schema: Fields };
+export type ObjectNode = Node & { schema: Fields };
 
 /** A schema as the proxy reads it, so that lint and the proxy cannot disagree on what it means. */
-export interface Subject {
+export interface LintedSchema {
   schema: Fields;
   root: Node;
   /** Every schema inside it, the root and unused definitions included. */
-  nodes: Written[];
+  nodes: ObjectNode[];
   /** The JSON Pointers of its definitions. */
   definitions: string[];
   skipped: Skipped[];
@@ -20,14 +20,14 @@ export interface Subject {
 
 const STEPS_PER_CHARACTER = 10;
 
-export function readSubject(schema: Fields): Subject {
-  const definitions: Place[] = [];
+export function readForLint(schema: Fields): LintedSchema {
+  const definitions: SchemaLocation[] = [];
   for (const place of walkSchema(schema)) {
     spend(place.path.length * STEPS_PER_CHARACTER);
     if (place.keyword === '$defs' || place.keyword === 'definitions') definitions.push(place);
   }
   const { root, nodes, skipped } = readGraph(schema, 'lenient', definitions);
-  const written = nodes.filter((node): node is Written => isObject(node.schema));
+  const written = nodes.filter((node): node is ObjectNode => isObject(node.schema));
   return {
     schema,
     root,

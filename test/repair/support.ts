@@ -16,7 +16,7 @@ export const calling = (...calls: Call[]): Choice => ({ text: '', reasoning: '',
 export const saying = (text: string): Choice => ({ text, reasoning: '', calls: [], finish: 'stop' });
 
 /** The repair, if its result passes every check. */
-export function mend(choice: Choice, context = contextOf(), skip: string[] = []) {
+export function validRepair(choice: Choice, context = contextOf(), skip: string[] = []) {
   const repair = repairChoice(choice, context, skip);
   return repair && checkChoice(repair.choice, context).length === 0 ? repair : undefined;
 }
