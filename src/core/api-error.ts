@@ -13,7 +13,7 @@ interface Origin {
   headers?: HeaderMap;
   /** The upstream's own response body, which is relayed as it came. */
   body?: Buffer;
-  /** The upstream sent it as an event in a stream, and so do we. */
+  /** The upstream sent the error as an event in a stream, so the client gets it as an event too. */
   inStream?: boolean;
 }
 
@@ -60,7 +60,7 @@ export function apiError(code: keyof typeof STATUSES, message: string, headers?:
 export const unreadable = (cause: string): ApiError =>
   apiError('upstream_unreadable', `The upstream's reply cannot be read: ${cause}.`);
 
-/** The error in a body or an event, in any of the shapes that servers use. */
+/** Reads the error in a response body or an event, in any of the shapes that servers use. */
 export function readError(text: string): ErrorFields {
   // Gemini wraps its errors in a list.
   const outer = asObject([tryParse(text)].flat()[0]);

@@ -6,14 +6,14 @@ import { type PlacedTool, placeTools, SCHEMA_KEYS } from './tool-definition.ts';
 export type Refuse = (pointer: string, cause: string) => Error;
 
 /** Where a request, an MCP server's answer or a row of a data set keeps its definitions. */
-const HOLDERS = ['tools', 'functions', 'tool', 'result', 'body', 'request'];
+const CONTAINER_KEYS = ['tools', 'functions', 'tool', 'result', 'body', 'request'];
 /** Fields of a definition that hold a schema, but not that of the arguments. */
 const OTHER_SCHEMAS = ['outputSchema', 'output_schema', 'returns', 'response'];
 
 const looksLikeSchema = (value: unknown): boolean =>
   isObject(value) && (value.type === 'object' || isObject(value.properties));
 
-/** The key of a schema that the tool would silently go without, such as one under `paramters`. */
+/** Finds a schema under a wrong key, such as `paramters`. The tool would otherwise silently have no schema. */
 const straySchemaKey = (fields: Fields): string | undefined =>
   Object.keys(fields).find(
     (key) => key === 'properties' || (!OTHER_SCHEMAS.includes(key) && looksLikeSchema(fields[key])),
@@ -38,8 +38,8 @@ function toolsOfEntry(entry: unknown, at: string, refuse: Refuse): PlacedTool[] 
 }
 
 /**
- * The tools in one definition, a list, or something that holds them, each with its pointer within `value`.
- * Unlike a request, a person's file is refused for an entry that would be passed over.
+ * Finds the tools in a definition, a list, or an object that contains them, each with its JSON Pointer within `value`.
+ * This reads users' files, so an entry that a request's reader would skip is an error here.
  */
 export function findTools(value: unknown, refuse: Refuse): PlacedTool[] {
   function search(part: unknown, at: string, depth: number): PlacedTool[] {
@@ -47,9 +47,10 @@ export function findTools(value: unknown, refuse: Refuse): PlacedTool[] {
     if (depth > 4) return toolsOfEntry(part, at, refuse);
     if (Array.isArray(part)) return part.flatMap((item, index) => search(item, `${at}/${index}`, depth + 1));
     const fields = asObject(part);
-    const holders = HOLDERS.filter((key) => typeof fields[key] === 'object' && fields[key] !== null);
+    const containerKeys = CONTAINER_KEYS.filter((key) => typeof fields[key] === 'object' && fields[key] !== null);
     const isEntry = fields.type === 'namespace' || SCHEMA_KEYS.some((key) => key in fields && 'name' in fields);
-    if (holders.length > 0 && !isEntry) return holders.flatMap((key) => search(fields[key], `${at}/${key}`, depth + 1));
+    if (containerKeys.length > 0 && !isEntry)
+      return containerKeys.flatMap((key) => search(fields[key], `${at}/${key}`, depth + 1));
     const isRequestWithoutTools = 'messages' in fields || ('model' in fields && 'input' in fields);
     return isRequestWithoutTools ? [] : toolsOfEntry(part, at, refuse);
   }

@@ -7,28 +7,29 @@
  */
 export type FrameKind = 'opening' | 'text' | 'reasoning' | 'call' | 'arguments' | 'ending' | 'other';
 
-/** Bytes of a stream with their neutral meaning. An event with several meanings is several frames. */
+/** A piece of a stream with its protocol-neutral meaning. An event that has several meanings becomes several frames. */
 export interface Frame<Data = unknown> {
   kind: FrameKind;
-  /** The event as it came. Of one event's frames only the last has it; the others are empty. */
+  /** The event's original bytes. If an event became several frames, only the last has them and the others are empty. */
   raw: Buffer;
   choice: number;
-  /** What it adds to the text, reasoning or arguments. */
+  /** What the frame adds to the text, the reasoning or a call's arguments. */
   text: string;
-  /** It is not worth sending, or not safe to send, until a later frame is sent. */
+  /** The frame is sent only together with a later one, because alone it would be useless or unsafe to send. */
   waits: boolean;
   /** `raw` breaks the protocol, so the frame must be written anew. */
   needsRewrite: boolean;
-  /** What its protocol needs to write it anew. */
+  /** Whatever the protocol's writer needs in order to write the frame anew. */
   data: Data;
 }
 
 export const NO_BYTES: Buffer = Buffer.alloc(0);
 
-/** One server-sent event. */
+/** One event of a stream, as the protocol's framing delimits it. */
 export interface StreamEvent {
   raw: Buffer;
+  /** The event's name, if the framing has names and the server gave one. */
   name: string | undefined;
-  /** Empty for a comment. */
+  /** The event's payload. It is empty for an event that has none, such as a comment. */
   data: string;
 }

@@ -1,31 +1,41 @@
-// The two ends of a request as interfaces, so that the code between them does no I/O of its own.
+// The client and the upstream are interfaces here, so that the code between them does no I/O of its own.
 
 export type HeaderMap = Record<string, string | string[] | undefined>;
 
-/** Takes one response as it arrives. Throwing cancels the request, and returning a promise pauses it until then. */
+/**
+ * Receives one response as it arrives. Throwing cancels the request, and a returned promise pauses it until it settles.
+ */
 export interface ResponseHandler {
   head(status: number, headers: HeaderMap): void;
   data(chunk: Buffer): Promise<void> | undefined;
 }
 
-/** The way to the model server, for one client request. */
+/** Sends requests to the model server on behalf of one client request. */
 export interface Upstream {
-  /** Resolves when the response has ended. Rejects with an ApiError, or with what the receiver threw. */
-  send(body: Buffer, receiver: ResponseHandler, attempt: number): Promise<void>;
+  /** Resolves when the response has ended. Rejects with an ApiError, or with what the handler threw. */
+  send(body: Buffer, handler: ResponseHandler, attempt: number): Promise<void>;
   /** Stops the response in progress, as if it had ended there. */
   stop(): void;
 }
 
+/** Writes the one response to a client's request. */
 export interface Client {
-  /** The whole response at once. */
+  /** How long a stream may be silent before the client is sent a keep-alive, if not for the usual time. */
+  readonly keepAliveMs?: number;
+  /** Sends the whole response at once. */
   respond(status: number, headers: HeaderMap, body: Buffer | string): void;
+  /** Sends the head of a response whose body follows through `write` and `end`. */
   open(status: number, headers: HeaderMap): void;
   write(bytes: Buffer): void;
-  /** Undefined unless the client reads more slowly than we write. */
+  /** If the client reads more slowly than we write, returns a promise that resolves when it has caught up. */
   drained(): Promise<void> | undefined;
   end(bytes?: Buffer): void;
-  /** Cuts the connection, which is all that is left when bytes that are not ours have been relayed. */
+  /**
+   * Closes the connection. Once the upstream's own bytes have been relayed, this is the only way to signal a failure.
+   */
   abort(): void;
-  /** Says how much of the reply is held for it now. Throws an ApiError if there is no room. */
+  /**
+   * Reports how many bytes of replies are now buffered for this client. Throws an ApiError if the budget has no room.
+   */
   holding(bytes: number): void;
 }

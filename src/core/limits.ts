@@ -1,20 +1,23 @@
 const MIB = 2 ** 20;
 
-/** The stated limits. Past each one the answer is a quick refusal. */
+/** The documented limits. Input that exceeds one of them is refused quickly. */
 export const LIMITS = {
   requestBytes: 64 * MIB,
   heldReplyBytes: 32 * MIB,
-  /** Of arguments and of schemas. */
+  /** How deeply arguments and schemas may be nested. */
   depth: 256,
-  /** In one call's arguments or one tool's result. JSON.parse cannot be stopped, and more would outlast a check. */
+  /**
+   * The keys in one call's arguments or one tool's result. JSON.parse cannot be interrupted, and with more keys it
+   * would run for longer than `checkMs`.
+   */
   keys: 500_000,
-  /** In those, and in a request, parts of which are parsed too. */
+  /** The values in one call's arguments, one tool's result or one request, parts of which are parsed too. */
   values: 2_000_000,
-  /** In characters, of one tool's schema and of one pattern. Reading them cannot be stopped either. */
+  /** The characters in one tool's schema and in one pattern. Compiling them cannot be interrupted either. */
   schemaLength: 4 * MIB,
   patternLength: 20_000,
-  /** To check one reply. */
+  /** The time that checking one reply may take. */
   checkMs: 1000,
-  /** Reported for one reply. */
+  /** The most faults that are reported for one reply. */
   faults: 20,
 } as const;

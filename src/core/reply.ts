@@ -17,7 +17,9 @@ export interface Choice {
   text: string;
   reasoning: string;
   calls: Call[];
-  /** `calls` if the upstream says that the model made some, `cut` if it stopped the model early. */
+  /**
+   * This is `calls` if the upstream says that the model made calls, and `cut` if the upstream stopped the model early.
+   */
   finish: 'stop' | 'calls' | 'cut';
   /** The tools that the upstream ran by itself, such as a web search. */
   serverCalls?: string[];
@@ -38,21 +40,21 @@ export interface Reply<Wire = unknown> {
   model?: string;
   choices: Choice[];
   usage?: Usage;
-  /** The token counts in the protocol's own words. */
+  /** The protocol's own `usage` object. */
   usageFields?: Record<string, unknown>;
   /** Definitions that the upstream's own tool search loaded while it made this reply. */
   loadedTools?: Tool[];
-  /** The bytes that came do not say this, because the reply was normalised or repaired. */
+  /** The reply was normalised or repaired, so the upstream's bytes no longer match it and must not be forwarded. */
   changed: boolean;
   /** Making this reply had side effects upstream, so asking again is not safe. */
   unrepeatable?: boolean;
-  /** The upstream keeps it, and the client's next turn may continue from its id and its calls' ids. */
+  /** The upstream has stored the reply, and the client's next turn may refer to its id and to its calls' ids. */
   stored?: boolean;
   wire: Wire;
 }
 
 const ID_LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
 
-/** Nine letters and digits, the only form that Mistral accepts. */
+/** Makes an id of nine letters and digits, which is the only form that Mistral accepts. */
 export const newCallId = (): string =>
   Array.from({ length: 9 }, () => ID_LETTERS[randomInt(ID_LETTERS.length)]).join('');

@@ -12,7 +12,10 @@ export interface ToolChoice {
 /** A call in the request's history, with the client's answer. */
 export interface Step {
   call: Call;
-  /** Reads the text of the result, which is most of a history and seldom needed. Absent if the client gave none. */
+  /**
+   * Parses the result's text on demand, since results are large and seldom needed. It is absent if the client gave
+   * none.
+   */
   result?: () => string;
   /** The client marked the result as an error. */
   failed?: boolean;

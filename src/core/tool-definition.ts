@@ -4,7 +4,7 @@ import type { Tool, ToolKind } from './tool.ts';
 /** Where OpenAI, Anthropic and MCP keep the schema of the arguments. */
 export const SCHEMA_KEYS = ['parameters', 'input_schema', 'inputSchema'] as const;
 
-/** A tool with its place in the entry that defines it. */
+/** A tool, together with where its fields are in the list entry that defines it. */
 export interface PlacedTool {
   tool: Tool;
   /** The object that holds its name, description and schema. */
@@ -35,7 +35,9 @@ function placeTool(entry: unknown, at: string, namespace?: string): PlacedTool[]
   return [{ tool, fields, pointer: wrapper ? `${at}/${wrapper}` : at, schemaKey }];
 }
 
-/** The tools of one entry in a list of definitions: several for a namespace, none if it is no tool. */
+/**
+ * Returns the tools that one entry of a list defines. A namespace defines several, and an entry that is no tool none.
+ */
 export function placeTools(entry: unknown): PlacedTool[] {
   if (!isObject(entry) || entry.type !== 'namespace') return placeTool(entry, '');
   return asArray(entry.tools).flatMap((member, index) => placeTool(member, `/tools/${index}`, asString(entry.name)));

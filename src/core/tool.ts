@@ -1,4 +1,7 @@
-/** `function` takes a JSON object. `freeform` takes any text and `builtin` is the provider's: both are checked by name. */
+/**
+ * A `function` tool takes a JSON object. A `freeform` tool takes any text, and a `builtin` tool is defined by the
+ * provider, so calls to those two are checked by name only.
+ */
 export type ToolKind = 'function' | 'freeform' | 'builtin';
 
 export interface Tool {
@@ -20,5 +23,5 @@ export const isLegalName = (name: string): boolean => /^[\w-]{1,64}$/.test(name)
 
 export const fullName = ({ name, namespace }: ToolName): string => (namespace ? `${namespace}.${name}` : name);
 
-/** The nearest name that they accept. */
+/** Returns the nearest name that model servers accept. */
 export const toLegalName = (name: string): string => name.slice(0, 64).replace(/[^\w-]/g, '_');

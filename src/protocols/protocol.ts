@@ -4,11 +4,13 @@ import type { Call, Choice, Reply } from '../core/reply.ts';
 import type { ModelRequest, Narrowing } from '../core/request.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Json } from '../util/json/json.ts';
+import type { Framing } from './framing.ts';
+import type { Routing } from './routing.ts';
 
 /** A request with the body that it was read from. */
 export interface WireRequest extends ModelRequest {
   body: Json;
-  /** The refusal of a request whose calls would get past the check. */
+  /** This is set if the request's calls would bypass the check. It is the error with which to refuse the request. */
   uncheckable?: ApiError;
 }
 
@@ -17,28 +19,30 @@ export interface StreamReader<Wire = unknown, Data = unknown> {
   read(event: StreamEvent): Frame<Data>[];
   /** The reply has ended, although more events may trail it. */
   readonly complete: boolean;
-  /** The stream's very last event has come. */
+  /** The stream's very last event has been read. */
   readonly closed: boolean;
-  /** The reply so far. */
+  /** Returns the reply as far as it has been read. */
   reply(): Reply<Wire>;
 }
 
 /** Writes the one stream that the client gets, however many attempts it is made of. */
 export interface StreamWriter<Wire = unknown, Data = unknown> {
-  /** While this holds, the client has had nothing but one attempt's own bytes. */
+  /** This is true as long as the client has received nothing but the original bytes of a single attempt. */
   readonly verbatim: boolean;
-  /** Ends `verbatim`: from now on frames are written anew and renumbered. */
-  edit(): void;
+  /** Turns `verbatim` off, so that from now on frames are written anew and renumbered. */
+  startRewriting(): void;
   frame(frame: Frame<Data>): Buffer | string;
-  /** Begins the stream, unless it has begun. */
+  /** Returns the events that begin the stream, or nothing if it has already begun. */
   open(reply: Reply<Wire>): string;
-  /** Adds the last of an attempt's text, which may be empty, and closes it. */
+  /** Returns the events that add the rest of an attempt's text, which may be empty, and close the text. */
   text(choice: number, text: string): string;
   call(choice: number, call: Call, reply: Reply<Wire>): string;
-  /** Closes whatever a rejected attempt left open. */
-  abandon(): string;
+  /** Returns the events that close whatever a rejected attempt left open. */
+  closeRejectedAttempt(): string;
   end(reply: Reply<Wire>): string;
-  /** Something that keeps the client waiting. `opening` is the frame that would begin the stream. */
+  /**
+   * Returns something that stops a waiting client from timing out. `opening` is the frame that would begin the stream.
+   */
   keepAlive(opening: Frame<Data> | undefined): string;
   error(error: ErrorFields, opening: Frame<Data> | undefined): string;
 }
@@ -46,29 +50,40 @@ export interface StreamWriter<Wire = unknown, Data = unknown> {
 /** A rejected choice as it is shown to the model again. */
 export interface Replay<Wire = unknown> {
   reply: Reply<Wire>;
+  /** The index of the choice in the reply. */
   position: number;
-  /** The choice, made legal for a history. */
+  /** The choice, adjusted so that servers accept it as part of a history. */
   choice: Choice;
-  /** One result for each call or, where there is no call, one message. */
+  /** One tool result for each call or, if the choice has no call, a single user message. */
   feedback: string[];
 }
 
-/** Wire to neutral and back. A protocol decides nothing. */
-export interface Protocol<Asked extends WireRequest = WireRequest, Wire = unknown, Data = unknown> {
+/**
+ * Translates between one API's wire format and the neutral types of `core/`. It never decides whether a call is valid.
+ * To add a protocol, give it a folder and list it in protocols.ts.
+ */
+export interface Protocol<ParsedRequest extends WireRequest = WireRequest, Wire = unknown, Data = unknown> {
   name: string;
-  /** Under the base URL. */
+  /** The path of the checked route, without the routing's prefix. */
   path: string;
-  readRequest(body: Json): Asked;
-  /** Definitions that the history brings. Finding them parses it, so it is done only for an unknown name. */
-  toolsInHistory?(request: Asked): Tool[];
-  narrow(request: Asked, narrowing: Narrowing): Json;
-  /** `body` with a rejected attempt and its feedback added to the history. */
+  routing: Routing;
+  framing: Framing;
+  readRequest(body: Json): ParsedRequest;
+  /**
+   * Returns the tools that the history defines. This parses the history, so it is called only for an unknown tool name.
+   */
+  toolsInHistory?(request: ParsedRequest): Tool[];
+  /** Returns the request's body with the changes that rules ask for. */
+  narrow(request: ParsedRequest, narrowing: Narrowing): Json;
+  /** Returns `body` with a rejected attempt and its feedback added to the history. */
   retry(body: Json, replay: Replay<Wire>): Json;
-  readReply(body: Buffer, request: Asked): Reply<Wire>;
-  /** A retry's reply with whatever must come from the first attempt for the client's next turn to work. */
+  readReply(body: Buffer, request: ParsedRequest): Reply<Wire>;
+  /**
+   * Returns a retry's reply with whatever it needs from the first attempt for the client's next turn to be accepted.
+   */
   afterRetry?(reply: Reply<Wire>, first: Reply<Wire>): Reply<Wire>;
-  writeReply(reply: Reply<Wire>, request: Asked): string;
-  streamReader(request: Asked): StreamReader<Wire, Data>;
-  streamWriter(request: Asked): StreamWriter<Wire, Data>;
+  writeReply(reply: Reply<Wire>, request: ParsedRequest): string;
+  streamReader(request: ParsedRequest): StreamReader<Wire, Data>;
+  streamWriter(request: ParsedRequest): StreamWriter<Wire, Data>;
   errorBody(error: ErrorFields): unknown;
 }

@@ -1,4 +1,4 @@
-// What an upstream's error says about the model's reply. Servers have no common codes, so their words decide.
+// Classifies an upstream's errors. Servers have no error codes in common, so the text of the error is matched.
 import type { ApiError } from '../core/api-error.ts';
 
 const PARSER_FAILED = [
@@ -11,16 +11,19 @@ const PARSER_FAILED = [
 const CONTEXT_IS_FULL =
   /context[ _-]?(length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|maximum (prompt|model) length|exceeds the max(imum)? (number of )?tokens/i;
 
-const wordsOf = ({ fields: { code, type, message } }: ApiError) => `${code} ${type} ${message}`;
+const errorText = ({ fields: { code, type, message } }: ApiError) => `${code} ${type} ${message}`;
 
-/** What the upstream said, if it failed because its own parser could not read the model's call. */
+/** Returns the upstream's message if it failed because its own parser could not read the model's call. */
 export function parserError(error: ApiError): string | undefined {
-  const isUpstreams = error.origin.body !== undefined || error.origin.inStream !== undefined;
-  return isUpstreams && PARSER_FAILED.some((words) => words.test(wordsOf(error))) ? error.message : undefined;
+  const isFromUpstream = error.origin.body !== undefined || error.origin.inStream !== undefined;
+  return isFromUpstream && PARSER_FAILED.some((pattern) => pattern.test(errorText(error))) ? error.message : undefined;
 }
 
-/** Whether the upstream refused what a retry added. A full context is for the client to hear of, so that it compacts. */
+/**
+ * Whether the upstream refused what a retry added to the request. A full context does not count, because the client
+ * needs to see that error in order to shorten its history.
+ */
 export const refusesRetry = (error: ApiError): boolean =>
   (error.status === 400 || error.status === 422) &&
   error.origin.body !== undefined &&
-  !CONTEXT_IS_FULL.test(wordsOf(error));
+  !CONTEXT_IS_FULL.test(errorText(error));

@@ -2,10 +2,13 @@ import type { ServerResponse } from 'node:http';
 import type { Client, HeaderMap } from '../core/http.ts';
 import type { MemoryBudget } from './memory-budget.ts';
 
-/** How long a client that was refused early may go on sending. */
+/** How long a client may go on sending its request after it has been answered with a refusal. */
 const LINGER_MS = 10_000;
 
-/** Of pipelined requests, Node tells only the one that is being answered that the connection has closed. */
+/**
+ * When a connection with pipelined requests closes, Node tells only the response that is being written. This tells a
+ * queued response too, since its upstream request would otherwise never be cancelled.
+ */
 function closeWithConnection(response: ServerResponse): void {
   const { socket } = response.req;
   const close = () => response.destroy().emit('close');
@@ -13,18 +16,23 @@ function closeWithConnection(response: ServerResponse): void {
   response.once('socket', () => socket.off('close', close));
 }
 
-/** The client's end of a request, on Node's own response. */
+/** Writes the response to one client, through Node's own `ServerResponse`. */
 export class ClientConnection implements Client {
-  /** Sent with whatever the response turns out to be. */
+  /** These headers are added to the response, whether it is a reply or an error. */
   readonly headers: HeaderMap;
-  /** A client that reads nothing for this long is dropped, or it would hold its upstream request for good. */
-  patienceMs = 0;
+  /**
+   * A client that reads nothing for this long is disconnected, so that it cannot keep its upstream request open
+   * forever.
+   */
+  readTimeoutMs = 0;
+  readonly keepAliveMs?: number;
   readonly #response: ServerResponse;
   readonly #budget: MemoryBudget;
-  #held = 0;
+  #heldBytes = 0;
   #draining?: Promise<void>;
 
-  constructor(response: ServerResponse, headers: HeaderMap, budget: MemoryBudget) {
+  constructor(response: ServerResponse, headers: HeaderMap, budget: MemoryBudget, keepAliveMs?: number) {
+    this.keepAliveMs = keepAliveMs;
     this.#response = response;
     this.headers = headers;
     this.#budget = budget;
@@ -54,14 +62,14 @@ export class ClientConnection implements Client {
     const response = this.#response;
     if (!response.writableNeedDrain) return undefined;
     this.#draining ??= new Promise((resolve) => {
-      const timer = setTimeout(() => this.abort(), this.patienceMs);
-      const go = () => {
+      const timer = setTimeout(() => this.abort(), this.readTimeoutMs);
+      const onDrainOrClose = () => {
         clearTimeout(timer);
-        response.off('drain', go).off('close', go);
+        response.off('drain', onDrainOrClose).off('close', onDrainOrClose);
         this.#draining = undefined;
         resolve();
       };
-      response.on('drain', go).on('close', go);
+      response.on('drain', onDrainOrClose).on('close', onDrainOrClose);
     });
     return this.#draining;
   }
@@ -71,9 +79,10 @@ export class ClientConnection implements Client {
     response.end(bytes);
     const unsent = response.writableLength;
     if (unsent === 0 || response.destroyed) return;
-    // What the client has yet to read is still in memory. The timeout starts again whenever it reads.
-    this.#budget.overdraw(unsent);
-    response.once('close', () => this.#budget.take(-unsent)).setTimeout(this.patienceMs);
+    // The bytes that the client has not read are still in memory, so they count against the budget until it has read
+    // them or is disconnected. Node restarts the timeout whenever the client reads.
+    this.#budget.forceReserve(unsent);
+    response.once('close', () => this.#budget.release(unsent)).setTimeout(this.readTimeoutMs);
   }
 
   abort(): void {
@@ -81,11 +90,14 @@ export class ClientConnection implements Client {
   }
 
   holding(bytes: number): void {
-    this.#budget.take(bytes - this.#held);
-    this.#held = bytes;
+    this.#budget.reserve(bytes - this.#heldBytes);
+    this.#heldBytes = bytes;
   }
 
-  /** To close a connection with bytes unread resets it, and the client would see that instead of the response. */
+  /**
+   * Sends the body, but ends the response only when the request has been read. Closing a connection that has unread
+   * bytes resets it, and the client would then see the reset instead of the response.
+   */
   #endAfterRequest(body: Buffer | string): void {
     const response = this.#response;
     response.write(body);

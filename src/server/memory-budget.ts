@@ -10,7 +10,7 @@ export class MemoryBudget {
   }
 
   /** Throws a 503 unless this many more bytes fit. */
-  expect(bytes: number): void {
+  assertRoomFor(bytes: number): void {
     if (bytes <= 0 || this.#used + bytes <= this.limit) return;
     throw apiError(
       'overloaded',
@@ -19,14 +19,18 @@ export class MemoryBudget {
     );
   }
 
-  /** Takes bytes or, if negative, gives them back. */
-  take(bytes: number): void {
-    this.expect(bytes);
+  /** Counts bytes as used, or throws a 503 if they do not fit. A negative number gives bytes back. */
+  reserve(bytes: number): void {
+    this.assertRoomFor(bytes);
     this.#used += bytes;
   }
 
-  /** Counts bytes that are already held, whether or not they fit. */
-  overdraw(bytes: number): void {
+  /** Counts bytes that are in memory already, even if they exceed the limit. */
+  forceReserve(bytes: number): void {
     this.#used += bytes;
+  }
+
+  release(bytes: number): void {
+    this.#used -= bytes;
   }
 }

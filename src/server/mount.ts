@@ -2,7 +2,6 @@ import type { FastifyInstance } from 'fastify';
 
 import type { Settings } from '../config/settings.ts';
 import type { SieveEvent, Sink } from '../core/events.ts';
-import type { HeaderMap } from '../core/http.ts';
 import { openStore } from '../store/store.ts';
 import { type Log, logTo } from '../telemetry/log.ts';
 import { createMetrics } from '../telemetry/metrics.ts';
@@ -10,21 +9,25 @@ import { createTraces } from '../telemetry/traces.ts';
 import { createProbe } from '../upstream/probe.ts';
 import { UpstreamServers } from '../upstream/upstream-server.ts';
 import { Gateway } from './gateway.ts';
+import { registerRoutes } from './routes.ts';
 
-export const INSPECTOR_PATH = '/_callsieve';
+export { INSPECTOR_PATH } from './routes.ts';
 
-const INSPECTOR_IS_OFF = 'The inspector is off. To turn it on, set adminToken (CALLSIEVE_ADMIN_TOKEN).';
-
-export interface Mounting {
+export interface MountOptions {
   settings: Settings;
   logger: Log;
   onEvent?: (event: SieveEvent) => void;
+  /** Replaces the usual time between keep-alives, so that a test need not wait for it. It is not a setting. */
+  keepAliveMs?: number;
 }
 
-/** Adds the proxy's routes to `app`, which must be a context of its own. Returns how to let open requests finish. */
+/**
+ * Creates the proxy's services and adds its routes to `app`, which must be a Fastify context of its own. Returns a
+ * function that refuses new requests and waits for the open ones to finish.
+ */
 export async function mount(
   app: FastifyInstance,
-  { settings, logger, onEvent }: Mounting,
+  { settings, logger, onEvent, keepAliveMs }: MountOptions,
 ): Promise<() => Promise<void>> {
   const traces = await createTraces(process.env);
   const metrics = createMetrics();
@@ -48,37 +51,13 @@ export async function mount(
     ...(onEvent ? [{ emit: onEvent }] : []),
   ];
 
-  const targets = new UpstreamServers();
-  const gateway = new Gateway(settings, targets, sink);
-  const probe = createProbe(targets.of(settings.upstream));
+  const servers = new UpstreamServers();
+  const gateway = new Gateway(settings, servers, sink, keepAliveMs);
   app.addHook('onClose', async () => {
-    await Promise.all([targets.close(), ...sinks.map((each) => each.close?.())]);
+    await Promise.all([servers.close(), ...sinks.map((each) => each.close?.())]);
   });
 
-  app.get('/healthz', async () => ({ status: 'ok' }));
-  // An outage upstream is the same for every replica, so it must not take them all out of service.
-  app.get('/readyz', async (_request, reply) =>
-    gateway.inFlight.isDraining
-      ? reply.code(503).send({ status: 'draining' })
-      : { status: 'ready', upstream: await probe() },
-  );
-  app.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.render()));
-  if (settings.adminToken) {
-    const { inspector } = await import('../inspector/plugin.ts');
-    await app.register(inspector, { prefix: INSPECTOR_PATH, store, token: settings.adminToken });
-  } else {
-    app.get(`${INSPECTOR_PATH}*`, async (_request, reply) =>
-      reply.code(404).send({ error: { message: INSPECTOR_IS_OFF } }),
-    );
-    logger.info({ event: 'inspector_off' }, INSPECTOR_IS_OFF);
-  }
-
-  // Bodies are left unread, since Fastify's parsers would lose their bytes.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', (_request, _body, done) => done(null));
-  app.all('/*', (request, reply) => {
-    reply.hijack();
-    void gateway.handle(request.raw, reply.raw, app.prefix, reply.getHeaders() as HeaderMap);
-  });
-  return () => gateway.inFlight.drain(settings.drainMs);
+  const probeUpstream = createProbe(servers.of(settings.upstream));
+  await registerRoutes(app, { gateway, probeUpstream, metrics, store, adminToken: settings.adminToken, logger });
+  return () => gateway.openRequests.drain(settings.drainMs);
 }

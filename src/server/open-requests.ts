@@ -4,8 +4,8 @@ import { type ApiError, apiError } from '../core/api-error.ts';
 import type { UpstreamClient } from '../upstream/upstream-client.ts';
 
 const POLL_MS = 20;
-/** For the errors that end the last requests to reach their clients. */
-const FAREWELL_MS = 500;
+/** How long a shutdown waits for the requests that it cancelled to send their errors to their clients. */
+const ERROR_DELIVERY_MS = 500;
 
 const shuttingDown = () =>
   apiError('shutting_down', 'callsieve is shutting down. Send the request again.', {
@@ -14,58 +14,62 @@ const shuttingDown = () =>
   });
 
 /** A request whose response is open. */
-class OpenRequest {
-  #link?: UpstreamClient;
-  #cancelled?: ApiError;
+export class OpenRequest {
+  #upstream?: UpstreamClient;
+  #cancelReason?: ApiError;
 
-  use(link: UpstreamClient): UpstreamClient {
-    this.#link = link;
-    if (this.#cancelled) link.cancel(this.#cancelled);
-    return link;
+  /** Makes `cancel` reach this upstream client, even if the request was cancelled before the client existed. */
+  attach(upstream: UpstreamClient): UpstreamClient {
+    this.#upstream = upstream;
+    if (this.#cancelReason) upstream.cancel(this.#cancelReason);
+    return upstream;
   }
 
   cancel(reason: ApiError): void {
-    this.#cancelled = reason;
-    this.#link?.cancel(reason);
+    this.#cancelReason = reason;
+    this.#upstream?.cancel(reason);
   }
 
-  /** The set's old tables still point here until a full collection, and would keep all of the request with them. */
-  land(): void {
-    this.#link = undefined;
+  /**
+   * Lets the request's memory be collected early. V8 keeps a Set's outgrown hash tables until a full collection, and
+   * they still point to this object.
+   */
+  detach(): void {
+    this.#upstream = undefined;
   }
 }
 
 /** The open requests. Each one's upstream request is cancelled if its client leaves, or if it outlasts a shutdown. */
 export class OpenRequests {
   isDraining = false;
-  readonly #flights = new Set<OpenRequest>();
+  readonly #requests = new Set<OpenRequest>();
 
-  admit(): void {
-    if (this.isDraining) throw shuttingDown();
-  }
-
+  /** Tracks a request until its response closes. Throws a 503 if the proxy is shutting down. */
   add(response: ServerResponse): OpenRequest {
-    const flight = new OpenRequest();
-    this.#flights.add(flight);
+    if (this.isDraining) throw shuttingDown();
+    const request = new OpenRequest();
+    this.#requests.add(request);
     response.on('close', () => {
-      this.#flights.delete(flight);
-      if (!response.writableEnded) flight.cancel(apiError('client_left', 'The client left.'));
-      flight.land();
+      this.#requests.delete(request);
+      if (!response.writableEnded) request.cancel(apiError('client_left', 'The client left.'));
+      request.detach();
     });
-    return flight;
+    return request;
   }
 
-  /** Lets no new request in, and gives the open ones `ms` to finish. A second call ends the wait. */
+  /**
+   * Refuses new requests, gives the open ones `ms` to finish, and cancels the rest. A second call cancels them at once.
+   */
   async drain(ms: number): Promise<void> {
-    const isHurried = this.isDraining;
+    const isSecondCall = this.isDraining;
     this.isDraining = true;
-    await this.#emptied(isHurried ? 0 : ms);
-    for (const flight of this.#flights) flight.cancel(shuttingDown());
-    await this.#emptied(FAREWELL_MS);
+    await this.#waitUntilEmpty(isSecondCall ? 0 : ms);
+    for (const request of this.#requests) request.cancel(shuttingDown());
+    await this.#waitUntilEmpty(ERROR_DELIVERY_MS);
   }
 
-  async #emptied(ms: number): Promise<void> {
-    for (const deadline = performance.now() + ms; this.#flights.size > 0 && performance.now() < deadline; )
+  async #waitUntilEmpty(ms: number): Promise<void> {
+    for (const deadline = performance.now() + ms; this.#requests.size > 0 && performance.now() < deadline; )
       await sleep(POLL_MS);
   }
 }

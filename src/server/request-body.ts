@@ -1,15 +1,12 @@
-import { IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { apiError } from '../core/api-error.ts';
 import { LIMITS } from '../core/limits.ts';
-import { recentToolLists } from '../protocols/tools.ts';
-import { POOLED_FROM } from '../upstream/upstream-client.ts';
 import { Json } from '../util/json/json.ts';
 import type { JsonError } from '../util/json/json-error.ts';
-import { BufferPool } from './buffer-pool.ts';
-import { free } from './free.ts';
 import type { MemoryBudget } from './memory-budget.ts';
 
-const pool = new BufferPool();
+/** Node reads this much from a socket at once, so a body up to this size usually comes as a single chunk. */
+const SOCKET_READ_BYTES = 64 * 1024;
 
 /** The rest of the body is not read, so the connection cannot be used again. */
 const tooLarge = (limit: number) =>
@@ -17,32 +14,28 @@ const tooLarge = (limit: number) =>
     connection: 'close',
   });
 
-/** Node's parser makes a new buffer for each chunk. A host app's listener or injected payload would not be ours to free. */
-const ownsChunks = (request: IncomingMessage) =>
-  request instanceof IncomingMessage && request.listenerCount('data') === 1;
+/** A request that was saved on Windows and sent with `curl -d @file` begins with a byte order mark. */
+const withoutByteOrderMark = (bytes: Buffer) =>
+  bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes;
 
-/** A checked request's body, which is counted against the budget for as long as it is held. */
+/** The body of a checked request. It counts against the memory budget until it is released. */
 export class RequestBody {
   readonly #budget: MemoryBudget;
   #size = 0;
-  #borrowed?: Buffer;
 
   constructor(budget: MemoryBudget) {
     this.#budget = budget;
   }
 
-  async read(request: IncomingMessage): Promise<Json> {
-    const { 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers;
+  /** `knownArrays` are known to be valid JSON, so the scan steps over any of them that the body repeats. */
+  async read(incoming: IncomingMessage, knownArrays: readonly Buffer[]): Promise<Json> {
+    const { 'content-length': length, 'content-encoding': encoding = 'identity' } = incoming.headers;
     if (encoding !== 'identity')
       throw apiError('unsupported_encoding', 'A compressed request body cannot be checked. Send it plain.');
-    const bytes = await this.#receive(request, Number(length ?? 0));
+    const bytes = await this.#receive(incoming, Number(length ?? 0));
     let body: Json;
     try {
-      // A request that was saved on Windows and sent with `curl -d @file` begins with a byte order mark.
-      body = Json.read(bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes, {
-        maxValues: LIMITS.values,
-        known: recentToolLists,
-      });
+      body = Json.read(withoutByteOrderMark(bytes), { maxValues: LIMITS.values, known: knownArrays });
     } catch (error) {
       const { message, offset, pastLimit } = error as JsonError;
       if (pastLimit) throw apiError('request_too_large', `The request body is too large: ${message}.`);
@@ -52,42 +45,38 @@ export class RequestBody {
     return body;
   }
 
-  /** `isSent`: the upstream has answered, so the body is written or its connection closed, and no write points into it. */
-  release(isSent: boolean): void {
-    this.#budget.take(-this.#size);
+  release(): void {
+    this.#budget.release(this.#size);
     this.#size = 0;
-    if (isSent && this.#borrowed) pool.takeBack(this.#borrowed);
   }
 
-  #receive(request: IncomingMessage, length: number): Promise<Buffer> {
+  #receive(incoming: IncomingMessage, declaredLength: number): Promise<Buffer> {
     const limit = Math.min(LIMITS.requestBytes, this.#budget.limit);
-    if (length > limit) throw tooLarge(limit);
-    this.#budget.expect(length);
-    const whole = length > POOLED_FROM ? pool.lend(length) : undefined;
-    this.#borrowed = whole;
+    if (declaredLength > limit) throw tooLarge(limit);
+    this.#budget.assertRoomFor(declaredLength);
+    // A large body is copied into place as it comes. Joining its chunks at the end would hold it in memory twice.
+    const whole = declaredLength > SOCKET_READ_BYTES ? Buffer.allocUnsafeSlow(declaredLength) : undefined;
     const chunks: Buffer[] = [];
     return new Promise((resolve, reject) => {
-      const take = (chunk: Buffer) => {
+      const onData = (chunk: Buffer) => {
         try {
-          if (this.#size + chunk.length > limit) throw tooLarge(limit);
-          this.#budget.take(chunk.length);
-          whole?.set(chunk, this.#size);
+          const offset = this.#size;
+          if (offset + chunk.length > limit) throw tooLarge(limit);
+          this.#budget.reserve(chunk.length);
           this.#size += chunk.length;
-          if (!whole) chunks.push(chunk);
-          else if (ownsChunks(request)) free(chunk);
+          if (whole) whole.set(chunk, offset);
+          else chunks.push(chunk);
         } catch (error) {
-          request.off('data', take);
+          incoming.off('data', onData);
           reject(error);
         }
       };
-      request.on('data', take);
-      request.on('end', () =>
-        resolve(
-          whole?.subarray(0, this.#size) ??
-            (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks.splice(0))),
-        ),
-      );
-      request.on('error', () => reject(apiError('client_left', 'The client left.')));
+      incoming.on('data', onData);
+      incoming.on('end', () => {
+        if (whole) resolve(whole.subarray(0, this.#size));
+        else resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks.splice(0)));
+      });
+      incoming.on('error', () => reject(apiError('client_left', 'The client left.')));
     });
   }
 }

@@ -1,17 +1,17 @@
 import type { AddressInfo } from 'node:net';
 import Fastify from 'fastify';
 import { InputError } from '../util/input-error.ts';
-import { type Mounting, mount } from './mount.ts';
+import { type MountOptions, mount } from './mount.ts';
 
-/** For a client to send its request, as in Node's own server. */
-const REQUEST_MS = 300_000;
-/** Linux caps it at its own limit. Node's 511 drops connections when thousands of streams open at once. */
+/** How long a client may take to send its request. Node's own server has this limit, and Fastify turns it off. */
+const REQUEST_TIMEOUT_MS = 300_000;
+/** Node's default of 511 drops connections when thousands of streams open at once. Linux caps this at its own limit. */
 const BACKLOG = 4096;
 
 export interface Server {
-  /** Where this machine reaches it. */
+  /** The URL at which programs on this machine reach the proxy. */
   url: string;
-  /** Lets open requests finish, and then flushes the sinks. A second call ends the wait for them. */
+  /** Lets open requests finish, and then flushes the event sinks. A second call stops waiting for the requests. */
   close(): Promise<void>;
 }
 
@@ -22,10 +22,10 @@ const LISTEN_ADVICE = new Map([
   ['ENOTFOUND', 'the host name is unknown'],
 ]);
 
-export async function startServer(mounting: Mounting): Promise<Server> {
-  const { host, port } = mounting.settings;
-  const app = Fastify({ requestTimeout: REQUEST_MS, forceCloseConnections: true });
-  const drain = await mount(app, mounting);
+export async function startServer(options: MountOptions): Promise<Server> {
+  const { host, port } = options.settings;
+  const app = Fastify({ requestTimeout: REQUEST_TIMEOUT_MS, forceCloseConnections: true });
+  const drain = await mount(app, options);
   try {
     await app.listen({ host, port, backlog: BACKLOG });
   } catch (error) {

@@ -1,49 +1,56 @@
 import type { Client, HeaderMap } from '../core/http.ts';
 
 const KEEP_ALIVE_MS = 10_000;
-/** A write costs more than all else for an event, so those that come faster than any screen could show share one. */
-const PACE_MS = 10;
-const FULL_BYTES = 16 * 1024;
+/**
+ * The socket write is the dearest part of forwarding an event, so events that come within this time share one write.
+ */
+const MIN_WRITE_INTERVAL_MS = 10;
+const WRITE_AT_ONCE_BYTES = 16 * 1024;
 
-/** The event stream to one client. It begins with its first bytes, so that until then a failure can still be a status. */
+/**
+ * Writes a stream to one client. The response's head is not sent before its first bytes, so that a failure until then
+ * can still be reported with an HTTP status.
+ */
 export class ClientStream {
   begun = false;
   readonly #client: Client;
-  readonly #keepAlive: () => string;
+  readonly #writeKeepAlive: () => string;
   #headers: HeaderMap = {};
-  #pieces: Buffer[] = [];
-  #addedBytes = 0;
-  #isDue = false;
-  #writtenAt = Number.NEGATIVE_INFINITY;
-  #timer?: NodeJS.Timeout;
+  #pending: Buffer[] = [];
+  #pendingBytes = 0;
+  #isWriteScheduled = false;
+  #lastWriteAt = Number.NEGATIVE_INFINITY;
+  #keepAliveTimer?: NodeJS.Timeout;
 
-  constructor(client: Client, keepAlive: () => string) {
+  constructor(client: Client, writeKeepAlive: () => string) {
     this.#client = client;
-    this.#keepAlive = keepAlive;
+    this.#writeKeepAlive = writeKeepAlive;
   }
 
-  /** The upstream has answered 200, so from now on a waiting client may be kept alive. */
+  /** Sets the response's headers and starts the keep-alive timer. It is called once the upstream has answered 200. */
   ready(headers: HeaderMap): void {
     this.#headers = headers;
-    this.#timer ??= setTimeout(() => {
-      this.add(this.#keepAlive());
+    this.#keepAliveTimer ??= setTimeout(() => {
+      this.add(this.#writeKeepAlive());
       this.flush();
-    }, KEEP_ALIVE_MS);
+    }, this.#client.keepAliveMs ?? KEEP_ALIVE_MS);
   }
 
   add(piece: Buffer | string): void {
-    if (piece.length > 0) this.#pieces.push(typeof piece === 'string' ? Buffer.from(piece) : piece);
-    this.#addedBytes += piece.length;
+    if (piece.length > 0) this.#pending.push(typeof piece === 'string' ? Buffer.from(piece) : piece);
+    this.#pendingBytes += piece.length;
   }
 
-  /** Sends what was added, with whatever closely follows it. Returns a promise if the client is behind. */
+  /**
+   * Sends what was added, together with whatever closely follows it. Returns a promise if the client reads too slowly.
+   */
   flush(): Promise<void> | undefined {
-    if (this.#pieces.length === 0) return undefined;
+    if (this.#pending.length === 0) return undefined;
     this.#begin();
-    if (this.#addedBytes >= FULL_BYTES) this.#write();
-    else if (!this.#isDue) {
-      this.#isDue = true;
-      const wait = Math.ceil(this.#writtenAt + PACE_MS - performance.now());
+    if (this.#pendingBytes >= WRITE_AT_ONCE_BYTES) this.#write();
+    else if (!this.#isWriteScheduled) {
+      this.#isWriteScheduled = true;
+      const wait = Math.ceil(this.#lastWriteAt + MIN_WRITE_INTERVAL_MS - performance.now());
       if (wait > 0) setTimeout(this.#write, wait);
       else process.nextTick(this.#write);
     }
@@ -56,22 +63,24 @@ export class ClientStream {
     await this.#client.drained();
   }
 
-  /** No keep-alive may follow: the reply's last bytes are on their way. */
-  settle(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+  /**
+   * This must be called before the reply's last bytes are added, since a keep-alive must not land among or after them.
+   */
+  stopKeepAlive(): void {
+    clearTimeout(this.#keepAliveTimer);
+    this.#keepAliveTimer = undefined;
   }
 
   end(): void {
-    this.#client.end(this.#take());
+    this.#client.end(this.#takePending());
   }
 
   readonly #write = (): void => {
-    this.#isDue = false;
-    if (this.#pieces.length === 0) return;
-    this.#client.write(this.#take());
-    this.#writtenAt = performance.now();
-    this.#timer?.refresh();
+    this.#isWriteScheduled = false;
+    if (this.#pending.length === 0) return;
+    this.#client.write(this.#takePending());
+    this.#lastWriteAt = performance.now();
+    this.#keepAliveTimer?.refresh();
   };
 
   #begin(): void {
@@ -79,11 +88,11 @@ export class ClientStream {
     this.begun = true;
   }
 
-  #take(): Buffer {
+  #takePending(): Buffer {
     this.#begin();
-    const pieces = this.#pieces;
-    this.#pieces = [];
-    this.#addedBytes = 0;
+    const pieces = this.#pending;
+    this.#pending = [];
+    this.#pendingBytes = 0;
     return pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
   }
 }

@@ -1,16 +1,16 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
 const BLOCK_BYTES = 256 * 1024;
-const PLAIN_BYTES = 4 * 2 ** 20;
+const COMPRESS_AFTER_BYTES = 4 * 2 ** 20;
 
 /**
- * Held bytes in order. A long argument that comes a token at a time is fifty times its size in nearly equal
- * events, so past a few megabytes they are packed.
+ * Buffers bytes in order, and compresses them once there are more than a few megabytes. A long argument that is
+ * streamed a token at a time takes fifty times its own size, in events that are nearly equal.
  */
 export class CompressedBuffer {
-  /** The memory that it takes. */
+  /** The number of bytes that the buffer takes in memory. */
   size = 0;
-  readonly #blocks: { bytes: Buffer; isPacked: boolean }[] = [];
+  readonly #blocks: { bytes: Buffer; isCompressed: boolean }[] = [];
   #recent: Buffer[] = [];
   #recentBytes = 0;
 
@@ -21,8 +21,8 @@ export class CompressedBuffer {
     if (this.#recentBytes < BLOCK_BYTES) return;
 
     const plain = Buffer.concat(this.#recent);
-    const isPacked = this.size > PLAIN_BYTES;
-    const block = { bytes: isPacked ? deflateRawSync(plain, { level: 1 }) : plain, isPacked };
+    const isCompressed = this.size > COMPRESS_AFTER_BYTES;
+    const block = { bytes: isCompressed ? deflateRawSync(plain, { level: 1 }) : plain, isCompressed };
     this.#blocks.push(block);
     this.size += block.bytes.length - plain.length;
     this.#recent = [];
@@ -30,7 +30,7 @@ export class CompressedBuffer {
   }
 
   *[Symbol.iterator](): Generator<Buffer> {
-    for (const { bytes, isPacked } of this.#blocks) yield isPacked ? inflateRawSync(bytes) : bytes;
+    for (const { bytes, isCompressed } of this.#blocks) yield isCompressed ? inflateRawSync(bytes) : bytes;
     yield Buffer.concat(this.#recent);
   }
 }

@@ -3,10 +3,12 @@ import type { ModelRequest } from '../core/request.ts';
 import { CompressedBuffer } from './compressed-buffer.ts';
 import { TextTracker } from './text-tracker.ts';
 
-/** What the client gets of a rejected attempt beyond what it has: whole frames, then the start of one more. */
-export interface Salvage {
+/**
+ * The buffered part of a rejected attempt that the client may still have: whole frames, then part of one frame's text.
+ */
+export interface SafePrefix {
   frames: Frame[];
-  cut?: { choice: number; text: string };
+  partial?: { choice: number; text: string };
 }
 
 const NONE: readonly Frame[] = [];
@@ -14,96 +16,107 @@ const NONE: readonly Frame[] = [];
 /** Decides, for one attempt's stream, which frames go to the client at once and which wait for the verdict. */
 export class FrameBuffer {
   readonly #request: ModelRequest;
-  readonly #holdsText: (choice: number) => boolean;
-  readonly #watches: TextTracker[] = [];
-  /** The frames before the first call or ending, each with its choice's length of text after it. */
+  readonly #buffersText: (choice: number) => boolean;
+  readonly #trackers: TextTracker[] = [];
+  /** The buffered frames that came before the first call or ending. */
   #queue: Frame[] = [];
+  /** For each frame in the queue, the length of its choice's text up to and including that frame. */
   #textEnds: number[] = [];
-  /** How many of them are known to be free of leaks. */
+  /** How many frames at the start of the queue are known to hold no leaked call. */
   #safeCount = 0;
-  /** From the first call or ending on, order forbids letting anything go. Only frames that could be written anew are kept. */
-  #tape?: CompressedBuffer;
-  readonly #later: Frame[] = [];
+  /**
+   * The tail is everything from the first call or ending on. None of it is released before the verdict, since that
+   * would change the order of events. All of its bytes are kept, but only those frames that a rewrite would use.
+   */
+  #tailBytes?: CompressedBuffer;
+  readonly #tailFrames: Frame[] = [];
   #frameBytes = 0;
 
-  constructor(request: ModelRequest, holdsText: (choice: number) => boolean) {
+  constructor(request: ModelRequest, buffersText: (choice: number) => boolean) {
     this.#request = request;
-    this.#holdsText = holdsText;
+    this.#buffersText = buffersText;
   }
 
-  /** The memory that it takes. */
+  /** The number of bytes that the buffer takes in memory. */
   get size(): number {
-    return this.#frameBytes + (this.#tape?.size ?? 0);
+    return this.#frameBytes + (this.#tailBytes?.size ?? 0);
   }
 
-  /** Returns the frames that may go now. */
+  /** Adds a frame, and returns the frames that may be sent to the client now. */
   add(frame: Frame): readonly Frame[] {
     const { kind, raw } = frame;
-    const watch = this.#watch(frame.choice);
-    if (kind === 'text') watch.push(frame.text);
-    if (this.#tape || kind === 'call' || kind === 'arguments' || kind === 'ending') {
-      this.#tape ??= new CompressedBuffer();
-      this.#tape.add(raw);
+    const tracker = this.#tracker(frame.choice);
+    if (kind === 'text') tracker.push(frame.text);
+    if (this.#tailBytes || kind === 'call' || kind === 'arguments' || kind === 'ending') {
+      this.#tailBytes ??= new CompressedBuffer();
+      this.#tailBytes.add(raw);
       if (kind === 'arguments' || kind === 'ending') return NONE;
-      this.#later.push(frame);
+      this.#tailFrames.push(frame);
       if (kind !== 'call') this.#frameBytes += raw.length;
       return NONE;
     }
     this.#queue.push(frame);
-    this.#textEnds.push(watch.length);
+    this.#textEnds.push(tracker.length);
     this.#frameBytes += raw.length;
 
     let count = 0;
     for (; this.#isSafe(this.#safeCount); this.#safeCount++) {
       const safe = this.#queue[this.#safeCount] as Frame;
-      // A frame with no bytes shares its event with the next.
-      if (this.#goesByItself(safe) && safe.raw.length > 0) count = this.#safeCount + 1;
+      // A frame with no bytes shares its event with the next frame, and an event cannot be sent in part.
+      if (this.#triggersRelease(safe) && safe.raw.length > 0) count = this.#safeCount + 1;
     }
     return count === 0 ? NONE : this.#release(count);
   }
 
-  /** The text that came before the first call or leak, whole, so that it does not depend on how it was cut. */
-  salvage(): Salvage {
-    for (const watch of this.#watches) watch?.end();
+  /**
+   * Returns all that came before the first call or leak. A frame is split where a leak begins in it, so that what the
+   * client gets does not depend on how the server divided the text into events.
+   */
+  safePrefix(): SafePrefix {
+    for (const tracker of this.#trackers) tracker?.end();
     let count = 0;
     let at = 0;
-    for (; this.#isSafe(at); at++) if (this.#goesByItself(this.#queue[at] as Frame)) count = at + 1;
+    for (; this.#isSafe(at); at++) if (this.#triggersRelease(this.#queue[at] as Frame)) count = at + 1;
     const next = this.#queue[at];
-    const safeLength = next ? this.#watch(next.choice).safe - ((this.#textEnds[at] as number) - next.text.length) : 0;
+    const safeLength = next
+      ? this.#tracker(next.choice).safeLength - ((this.#textEnds[at] as number) - next.text.length)
+      : 0;
     if (!next || safeLength <= 0) return { frames: this.#queue.slice(0, count) };
-    return { frames: this.#queue.slice(0, at), cut: { choice: next.choice, text: next.text.slice(0, safeLength) } };
+    return { frames: this.#queue.slice(0, at), partial: { choice: next.choice, text: next.text.slice(0, safeLength) } };
   }
 
-  /** How much of a choice's text has been let go. */
-  released(choice: number): number {
-    return this.#watches[choice]?.released ?? 0;
+  /** Returns how many characters of a choice's text have been released to the client. */
+  releasedLength(choice: number): number {
+    return this.#trackers[choice]?.releasedLength ?? 0;
   }
 
-  /** What is held, for writing it anew. */
+  /** Returns the buffered frames, from which the rest of the stream can be written anew. */
   frames(): Frame[] {
-    return [...this.#queue, ...this.#later];
+    return [...this.#queue, ...this.#tailFrames];
   }
 
-  /** What is held, as it came. */
+  /** Yields the buffered bytes exactly as they came. */
   *bytes(): Generator<Buffer> {
     for (const { raw } of this.#queue) yield raw;
-    yield* this.#tape ?? [];
+    yield* this.#tailBytes ?? [];
   }
 
-  #watch(choice: number): TextTracker {
-    this.#watches[choice] ??= new TextTracker(this.#request, this.#holdsText(choice));
-    return this.#watches[choice];
+  #tracker(choice: number): TextTracker {
+    this.#trackers[choice] ??= new TextTracker(this.#request, this.#buffersText(choice));
+    return this.#trackers[choice];
   }
 
   #isSafe(at: number): boolean {
     const frame = this.#queue[at];
     return (
-      frame !== undefined && (frame.kind !== 'text' || (this.#textEnds[at] as number) <= this.#watch(frame.choice).safe)
+      frame !== undefined &&
+      (frame.kind !== 'text' || (this.#textEnds[at] as number) <= this.#tracker(frame.choice).safeLength)
     );
   }
 
-  #goesByItself({ kind, choice, waits }: Frame): boolean {
-    return !waits && (kind !== 'text' || this.#watch(choice).safe > 0);
+  /** Whether a safe frame is a reason to send it and all before it. Other frames go out only ahead of such a one. */
+  #triggersRelease({ kind, choice, waits }: Frame): boolean {
+    return !waits && (kind !== 'text' || this.#tracker(choice).safeLength > 0);
   }
 
   #release(count: number): Frame[] {
@@ -113,7 +126,7 @@ export class FrameBuffer {
     this.#safeCount -= count;
     for (const { kind, choice, text, raw } of frames) {
       this.#frameBytes -= raw.length;
-      if (kind === 'text') this.#watch(choice).released += text.length;
+      if (kind === 'text') this.#tracker(choice).releasedLength += text.length;
     }
     return frames;
   }

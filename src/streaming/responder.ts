@@ -17,7 +17,10 @@ export const verdictHeaders = (outcome: Outcome, attempts: number): HeaderMap =>
   'x-callsieve-outcome': outcome,
 });
 
-/** An error as a whole response: the upstream's as it came, ours in the protocol's shape. */
+/**
+ * Sends an error as the whole response. The upstream's error is relayed as it came, and ours takes the protocol's
+ * shape.
+ */
 export function respondWithError(
   client: Client,
   protocol: Protocol,
@@ -33,11 +36,11 @@ export function respondWithError(
     );
 }
 
-/** Gives the client its one response: whole where that is still possible, and through the outlet where it is a stream. */
+/** Sends the client its one response, either as a whole body or, through a StreamSplicer, as a stream. */
 export class Responder implements FrameSink {
   readonly #clientRequest: ClientRequest;
   readonly #validation: ValidationContext;
-  #outlet?: StreamSplicer;
+  #splicer?: StreamSplicer;
 
   constructor(clientRequest: ClientRequest, validation: ValidationContext) {
     this.#clientRequest = clientRequest;
@@ -45,45 +48,47 @@ export class Responder implements FrameSink {
   }
 
   get heldBytes(): number {
-    return this.#outlet?.heldBytes ?? 0;
+    return this.#splicer?.heldBytes ?? 0;
   }
 
   get showsAttempt(): boolean {
-    return this.#outlet?.showsAttempt ?? false;
+    return this.#splicer?.showsAttempt ?? false;
   }
 
   ready(headers: HeaderMap): void {
     const { protocol, request, client } = this.#clientRequest;
-    this.#outlet ??= new StreamSplicer(
+    this.#splicer ??= new StreamSplicer(
       protocol.streamWriter(request),
       client,
       this.#validation.request,
       this.#validation.rules?.holdsText ?? false,
     );
-    this.#outlet.ready(headers);
+    this.#splicer.ready(headers);
   }
 
   take(frame: Frame): void {
-    this.#outlet?.take(frame);
+    this.#splicer?.take(frame);
   }
 
   flush(): Promise<void> | undefined {
-    return this.#outlet?.flush();
+    return this.#splicer?.flush();
   }
 
   discard(reply: Reply): void {
-    this.#outlet?.discard(reply);
+    this.#splicer?.discard(reply);
   }
 
-  /** `received` is the attempt that `reply` was made from, or nothing if it is of our own making. */
+  /**
+   * Sends the accepted reply. `received` is the response that it was made from, or undefined if we made it ourselves.
+   */
   deliver(reply: Reply, received: UpstreamReply | undefined, verdict: HeaderMap): Promise<void> | undefined {
     const { protocol, request, client } = this.#clientRequest;
-    const isStream = this.#outlet?.begun || (received ? received.isStream : request.stream);
+    const isStream = this.#splicer?.begun || (received ? received.isStream : request.stream);
     if (isStream) {
-      if (!this.#outlet) this.ready({ 'content-type': 'text/event-stream' });
-      return this.#outlet?.deliver(reply, received?.isStream ? received.reply : undefined);
+      if (!this.#splicer) this.ready({ 'content-type': protocol.framing.contentType });
+      return this.#splicer?.deliver(reply, received?.isStream ? received.reply : undefined);
     }
-    this.#outlet?.close();
+    this.#splicer?.close();
     const body = (!reply.changed && received?.body) || protocol.writeReply(reply, request);
     client.respond(
       received?.status ?? 200,
@@ -94,11 +99,11 @@ export class Responder implements FrameSink {
   }
 
   fail(error: ApiError, verdict: HeaderMap): void {
-    if (this.#outlet && (this.#outlet.begun || error.origin.inStream)) {
-      this.#outlet.fail(error);
+    if (this.#splicer && (this.#splicer.begun || error.origin.inStream)) {
+      this.#splicer.fail(error);
       return;
     }
-    this.#outlet?.close();
+    this.#splicer?.close();
     respondWithError(this.#clientRequest.client, this.#clientRequest.protocol, error, verdict);
   }
 }

@@ -3,16 +3,16 @@ import type { Frame, StreamEvent } from '../core/frame.ts';
 import type { HeaderMap, ResponseHandler, Upstream } from '../core/http.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Reply } from '../core/reply.ts';
+import type { StreamSplitter } from '../protocols/framing.ts';
 import type { StreamReader } from '../protocols/protocol.ts';
-import { SseSplitter } from '../protocols/sse-splitter.ts';
 import { parserError } from '../protocols/upstream-errors.ts';
 import { skipSpace } from '../util/json/scan.ts';
 import type { ClientRequest } from './client-request.ts';
 
 /** How long a server may take to close a stream after its last event. */
-const CLOSING_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
-/** Where a stream's frames go. */
+/** Receives the frames of a streamed response as they are read. */
 export interface FrameSink {
   readonly heldBytes: number;
   /** The upstream has answered 200 with a stream. */
@@ -21,24 +21,29 @@ export interface FrameSink {
   flush(): Promise<void> | undefined;
 }
 
-/** For a response that the client is not shown. */
+/** The sink for a response that the client must not see. */
 export const NO_SINK: FrameSink = { heldBytes: 0, ready() {}, take() {}, flush: () => undefined };
 
 class TooLarge extends Error {}
+
+interface OpenStream {
+  splitter: StreamSplitter;
+  reader: StreamReader;
+}
 
 export interface UpstreamReply {
   reply: Reply;
   status: number;
   headers: HeaderMap;
-  /** Where the reply was not streamed. */
+  /** The response's body, if it was not a stream. */
   body?: Buffer;
-  /** The reply came as frames. */
+  /** The response was a stream, whose frames went to the sink. */
   isStream: boolean;
   /** When a stream's first bytes came, as a `performance.now()` time. */
   firstChunkAt?: number;
-  /** The error with which the upstream's parser gave up. */
+  /** The error that the upstream sent because its own parser could not read the model's call. */
   refusal?: ApiError;
-  /** Reading stopped at the limit. */
+  /** The reply exceeded `LIMITS.heldReplyBytes`, so it was not read to its end. */
   isTooLarge?: boolean;
 }
 
@@ -48,23 +53,23 @@ export class ResponseReader implements ResponseHandler {
   headers: HeaderMap = {};
   firstChunkAt?: number;
   readonly #clientRequest: ClientRequest;
-  readonly #taker: FrameSink;
+  readonly #sink: FrameSink;
   readonly #earlierBytes: number;
-  /** Until its first byte shows a stream, and for good if it does not. */
+  /** The chunks of a whole body. A stream's chunks are here only until it is known to be a stream. */
   #chunks: Buffer[] = [];
   #isWhole = false;
-  #stream?: { splitter: SseSplitter; reader: StreamReader };
-  /** The bytes of a whole body, or the text, reasoning and arguments of a stream. */
+  #stream?: OpenStream;
+  /** The size of a whole body or, for a stream, the length of its text, reasoning and arguments. */
   #size = 0;
-  #closing?: NodeJS.Timeout;
+  #closeTimer?: NodeJS.Timeout;
   #stopUpstream?: () => void;
 
-  /** `earlierBytes` is what the request still holds of its earlier attempts. */
-  constructor(clientRequest: ClientRequest, taker: FrameSink, earlierBytes = 0) {
+  /** `earlierBytes` is the memory that the request still uses for its earlier attempts. */
+  constructor(clientRequest: ClientRequest, sink: FrameSink, earlierBytes = 0) {
     clientRequest.client.holding(earlierBytes);
     this.#earlierBytes = earlierBytes;
     this.#clientRequest = clientRequest;
-    this.#taker = taker;
+    this.#sink = sink;
   }
 
   get isStream(): boolean {
@@ -75,24 +80,27 @@ export class ResponseReader implements ResponseHandler {
     this.status = status;
     this.headers = headers;
     this.#isWhole = status >= 300;
-    if (this.#mayStream() && !`${headers['content-type']}`.includes('json')) this.#taker.ready(headers);
+    // Keep-alives may start before the first byte, unless the content type says that a whole JSON body will follow.
+    const isLabelledWhole = this.#contentType().includes('json') && !this.#isLabelledStream();
+    if (this.#mayStream() && !isLabelledWhole) this.#sink.ready(headers);
   }
 
   data(chunk: Buffer): Promise<void> | undefined {
     if (this.#stream) return this.#readEvents(this.#stream.splitter.push(chunk));
     this.#chunks.push(chunk);
     this.#size += chunk.length;
-    this.#weigh(0);
-    // Servers mislabel their replies, and answer a request for a stream with JSON, so the first byte decides.
-    const first = this.#isWhole ? undefined : chunk[skipSpace(chunk, 0)];
-    if (first === undefined) return undefined;
-    this.#isWhole = first === 0x7b || !this.#mayStream();
+    this.#accountForMemory(0);
+    const firstByte = this.#isWhole ? undefined : chunk[skipSpace(chunk, 0)];
+    if (firstByte === undefined) return undefined;
+    const { protocol, request } = this.#clientRequest;
+    const { framing } = protocol;
+    this.#isWhole = !this.#mayStream() || !framing.isStream(firstByte, this.#contentType());
     if (this.#isWhole) return undefined;
 
-    const { protocol, request } = this.#clientRequest;
-    this.#stream = { splitter: new SseSplitter(), reader: protocol.streamReader(request) };
+    this.#stream = { splitter: framing.createSplitter(), reader: protocol.streamReader(request) };
     this.firstChunkAt = performance.now();
-    this.#taker.ready({ ...this.headers, 'content-type': this.#streamType() });
+    const contentType = this.#isLabelledStream() ? this.headers['content-type'] : framing.contentType;
+    this.#sink.ready({ ...this.headers, 'content-type': contentType });
     this.#size = 0;
     return this.data(Buffer.concat(this.#chunks.splice(0)));
   }
@@ -103,23 +111,24 @@ export class ResponseReader implements ResponseHandler {
     return this.result(upstream.send(body, this, requestNumber));
   }
 
-  /** For a caller that feeds this reader itself. `sending` settles when the response has ended. */
+  /** Returns the reply to a caller that feeds this reader itself. `sending` settles when the response has ended. */
   async result(sending: Promise<void>): Promise<UpstreamReply> {
     try {
       await sending.catch((error) => {
+        // A connection that fails after the reply is complete has lost nothing, so the reply is still used.
         const brokeOff = error instanceof ApiError && /^upstream_(unreachable|timeout)$/.test(`${error.fields.code}`);
         if (!brokeOff || !this.#stream?.reader.complete) throw error;
       });
       return this.#stream ? this.#endStream(this.#stream) : this.#endWhole();
     } catch (error) {
-      if (error instanceof TooLarge) return { ...this.#received(this.#blankReader().reply()), isTooLarge: true };
-      const said = error instanceof ApiError && parserError(error);
-      if (!said) throw error;
-      const reply = (this.#stream?.reader ?? this.#blankReader()).reply();
-      const choices = reply.choices.map((choice) => ({ ...choice, calls: [], parserError: said }));
-      return { ...this.#received({ ...reply, choices }), refusal: error };
+      if (error instanceof TooLarge) return { ...this.#toUpstreamReply(this.#emptyReader().reply()), isTooLarge: true };
+      const parserMessage = error instanceof ApiError && parserError(error);
+      if (!parserMessage) throw error;
+      const reply = (this.#stream?.reader ?? this.#emptyReader()).reply();
+      const choices = reply.choices.map((choice) => ({ ...choice, calls: [], parserError: parserMessage }));
+      return { ...this.#toUpstreamReply({ ...reply, choices }), refusal: error };
     } finally {
-      clearTimeout(this.#closing);
+      clearTimeout(this.#closeTimer);
     }
   }
 
@@ -128,51 +137,53 @@ export class ResponseReader implements ResponseHandler {
   }
 
   #isLabelledStream(): boolean {
-    return `${this.headers['content-type']}`.includes('event-stream');
+    return this.#clientRequest.protocol.framing.matchesContentType(this.#contentType());
   }
 
-  #streamType(): HeaderMap[string] {
-    return this.#isLabelledStream() ? this.headers['content-type'] : 'text/event-stream';
+  #contentType(): string {
+    return `${this.headers['content-type'] ?? ''}`;
   }
 
-  #blankReader(): StreamReader {
+  #emptyReader(): StreamReader {
     return this.#clientRequest.protocol.streamReader(this.#clientRequest.request);
   }
 
-  #weigh(heldBytes: number): void {
+  #accountForMemory(heldBytes: number): void {
     if (Math.max(this.#size, heldBytes) > LIMITS.heldReplyBytes) throw new TooLarge();
     this.#clientRequest.client.holding(this.#earlierBytes + this.#size + heldBytes);
   }
 
-  #readEvents(events: StreamEvent[], isUnended = false): Promise<void> | undefined {
-    const { splitter, reader } = this.#stream as { splitter: SseSplitter; reader: StreamReader };
+  #readEvents(events: StreamEvent[], isUnterminated = false): Promise<void> | undefined {
+    const { splitter, reader } = this.#stream as OpenStream;
     for (const event of events) {
       for (const frame of reader.read(event)) {
         this.#size += frame.text.length;
-        // Nothing may be written after bytes that no blank line ends, so they go out as they came or not at all.
-        this.#taker.take(isUnended ? { ...frame, waits: true, kind: frame.data ? frame.kind : 'ending' } : frame);
+        // Anything written after an event that lacks its delimiter would merge with that event. So such an event is
+        // never released early: it is sent last, as it came, or not at all.
+        this.#sink.take(isUnterminated ? { ...frame, waits: true, kind: frame.data ? frame.kind : 'ending' } : frame);
       }
     }
-    this.#weigh(this.#taker.heldBytes + splitter.pendingBytes);
-    if (reader.closed) this.#closing ??= setTimeout(() => this.#stopUpstream?.(), CLOSING_MS);
-    return this.#taker.flush();
+    this.#accountForMemory(this.#sink.heldBytes + splitter.pendingBytes);
+    // Some servers keep the connection open after the last event, which would leave the client waiting.
+    if (reader.closed) this.#closeTimer ??= setTimeout(() => this.#stopUpstream?.(), CLOSE_TIMEOUT_MS);
+    return this.#sink.flush();
   }
 
-  #endStream({ splitter, reader }: { splitter: SseSplitter; reader: StreamReader }): UpstreamReply {
+  #endStream({ splitter, reader }: OpenStream): UpstreamReply {
     const last = splitter.end();
     if (last) this.#readEvents([last], true);
     if (!reader.complete) throw unreadable('the stream broke off before its end');
-    return this.#received(reader.reply());
+    return this.#toUpstreamReply(reader.reply());
   }
 
   #endWhole(): UpstreamReply {
     const { status, headers } = this;
     const body = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
     if (status >= 300) throw new ApiError(status, readError(body.toString()), { headers, body });
-    return this.#received(this.#clientRequest.protocol.readReply(body, this.#clientRequest.request), body);
+    return this.#toUpstreamReply(this.#clientRequest.protocol.readReply(body, this.#clientRequest.request), body);
   }
 
-  #received(reply: Reply, body?: Buffer): UpstreamReply {
+  #toUpstreamReply(reply: Reply, body?: Buffer): UpstreamReply {
     return {
       reply,
       status: this.status,

@@ -3,8 +3,8 @@ import type { Reply } from '../core/reply.ts';
 import type { StreamWriter } from '../protocols/protocol.ts';
 
 /**
- * The rest of a stream, written anew: the held frames that still hold, each call whole where its first frame was,
- * and one ending. `texts` has, for each choice whose text frames must not be used, the text that replaces them.
+ * Writes the rest of a stream anew: the buffered frames that are still right, each call whole at the place of its first
+ * frame, and one ending. `texts` maps a choice to the text that replaces its buffered text frames.
  */
 export function* rewriteStream(
   writer: StreamWriter,
@@ -25,7 +25,7 @@ export function* rewriteStream(
     callsWritten[choice] = from + count;
   }
 
-  writer.edit();
+  writer.startRewriting();
   yield writer.open(reply);
   for (const frame of frames) {
     const { kind, choice } = frame;

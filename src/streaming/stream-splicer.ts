@@ -8,110 +8,118 @@ import { ClientStream } from './client-stream.ts';
 import { FrameBuffer } from './frame-buffer.ts';
 import { rewriteStream } from './rewrite-stream.ts';
 
-/** A write this large is sent before more is gathered. */
-const LARGE_BYTES = 64 * 1024;
+/**
+ * After a piece this large we wait for the client to read, so that a long reply is not queued in memory all at once.
+ */
+const LARGE_PIECE_BYTES = 64 * 1024;
 
-/** Forwards, holds, cuts and splices the frames of a request's attempts into the one stream that its client gets. */
+/** Joins the frames of all of a request's attempts into the one stream that the client gets. */
 export class StreamSplicer {
   readonly #writer: StreamWriter;
-  readonly #line: ClientStream;
-  readonly #newHold: () => FrameBuffer;
-  #hold: FrameBuffer;
+  readonly #stream: ClientStream;
+  readonly #newBuffer: () => FrameBuffer;
+  #buffer: FrameBuffer;
   #opening?: Frame;
   #hasSentFrames = false;
-  /** The choices of which the client has text from a rejected attempt. */
-  readonly #shown = new Set<number>();
+  /** The choices for which the client has already received text from a rejected attempt. */
+  readonly #choicesWithRejectedText = new Set<number>();
 
   constructor(writer: StreamWriter, client: Client, request: ModelRequest, holdsText: boolean) {
     this.#writer = writer;
-    this.#line = new ClientStream(client, () => writer.keepAlive(this.#opening));
-    this.#newHold = () => new FrameBuffer(request, (choice) => holdsText || this.#shown.has(choice));
-    this.#hold = this.#newHold();
+    this.#stream = new ClientStream(client, () => writer.keepAlive(this.#opening));
+    this.#newBuffer = () =>
+      new FrameBuffer(request, (choice) => holdsText || this.#choicesWithRejectedText.has(choice));
+    this.#buffer = this.#newBuffer();
   }
 
   get begun(): boolean {
-    return this.#line.begun;
+    return this.#stream.begun;
   }
 
   get heldBytes(): number {
-    return this.#hold.size;
+    return this.#buffer.size;
   }
 
-  /** Whether the client has any of this attempt, or would have once it is rejected. */
+  /** Whether the client has received any of this attempt, or would receive some if the attempt were discarded now. */
   get showsAttempt(): boolean {
-    const { frames, cut } = this.#hold.salvage();
-    return this.#hasSentFrames || frames.length > 0 || cut !== undefined;
+    const { frames, partial } = this.#buffer.safePrefix();
+    return this.#hasSentFrames || frames.length > 0 || partial !== undefined;
   }
 
   ready(headers: HeaderMap): void {
-    this.#line.ready(headers);
+    this.#stream.ready(headers);
   }
 
   take(frame: Frame): void {
     if (frame.kind === 'opening') this.#opening = frame;
-    if (frame.needsRewrite) this.#writer.edit();
-    for (const free of this.#hold.add(frame)) this.#send(free);
+    if (frame.needsRewrite) this.#writer.startRewriting();
+    for (const released of this.#buffer.add(frame)) this.#send(released);
   }
 
   flush(): Promise<void> | undefined {
-    return this.#line.flush();
+    return this.#stream.flush();
   }
 
   /** Ends a rejected attempt and gets ready for the next. */
   discard({ choices }: Reply): void {
-    const { frames, cut } = this.#hold.salvage();
-    for (const choice of choices.keys()) if (this.#hold.released(choice) > 0) this.#shown.add(choice);
-    if (frames.length > 0 || cut) this.#writer.edit();
+    const { frames, partial } = this.#buffer.safePrefix();
+    for (const choice of choices.keys())
+      if (this.#buffer.releasedLength(choice) > 0) this.#choicesWithRejectedText.add(choice);
+    if (frames.length > 0 || partial) this.#writer.startRewriting();
     for (const frame of frames) {
       this.#send(frame);
-      if (frame.kind === 'text' && frame.text) this.#shown.add(frame.choice);
+      if (frame.kind === 'text' && frame.text) this.#choicesWithRejectedText.add(frame.choice);
     }
-    if (cut) {
-      this.#line.add(this.#writer.text(cut.choice, cut.text));
-      this.#shown.add(cut.choice);
+    if (partial) {
+      this.#stream.add(this.#writer.text(partial.choice, partial.text));
+      this.#choicesWithRejectedText.add(partial.choice);
     }
-    this.#line.add(this.#writer.abandon());
-    this.#line.flush();
-    this.#hold = this.#newHold();
+    this.#stream.add(this.#writer.closeRejectedAttempt());
+    this.#stream.flush();
+    this.#buffer = this.#newBuffer();
   }
 
-  /** `streamed` is the reply as its frames tell it, if it came as frames. */
+  /** Sends the rest of an accepted reply. `streamed` is the reply before any repair, if the upstream streamed it. */
   async deliver(reply: Reply, streamed: Reply | undefined): Promise<void> {
-    this.#line.settle();
+    this.#stream.stopKeepAlive();
     const isUntouched = streamed && !reply.changed && this.#writer.verbatim;
     const pieces = isUntouched
-      ? this.#hold.bytes()
-      : rewriteStream(this.#writer, this.#hold.frames(), reply, this.#newTexts(reply, streamed));
+      ? this.#buffer.bytes()
+      : rewriteStream(this.#writer, this.#buffer.frames(), reply, this.#replacementTexts(reply, streamed));
     for (const piece of pieces) {
-      this.#line.add(piece);
-      if (piece.length > LARGE_BYTES) await this.#line.send();
+      this.#stream.add(piece);
+      if (piece.length > LARGE_PIECE_BYTES) await this.#stream.send();
     }
-    this.#line.end();
+    this.#stream.end();
   }
 
   fail({ fields }: ApiError): void {
-    this.#line.settle();
-    this.#writer.edit();
-    this.#line.add(this.#writer.error(fields, this.#opening));
-    this.#line.end();
+    this.#stream.stopKeepAlive();
+    this.#writer.startRewriting();
+    this.#stream.add(this.#writer.error(fields, this.#opening));
+    this.#stream.end();
   }
 
-  /** The response is sent some other way. */
+  /** Stops the keep-alives, because the response will not be a stream after all. */
   close(): void {
-    this.#line.settle();
+    this.#stream.stopKeepAlive();
   }
 
   #send(frame: Frame): void {
     this.#hasSentFrames = true;
-    this.#line.add(this.#writer.frame(frame));
+    this.#stream.add(this.#writer.frame(frame));
   }
 
-  #newTexts({ choices }: Reply, streamed: Reply | undefined): Map<number, string> {
+  /** Returns, for each choice whose buffered text frames must not be sent, the text to send in their place. */
+  #replacementTexts({ choices }: Reply, streamed: Reply | undefined): Map<number, string> {
     const texts = new Map<number, string>();
     for (const [index, { text, calls }] of choices.entries()) {
-      // Beside valid calls a retry's text would only repeat what the client has, but an answer must reach it.
-      if (this.#shown.has(index)) texts.set(index, calls.length > 0 || !/\S/.test(text) ? '' : `\n\n${text}`);
-      else if (text !== streamed?.choices[index]?.text) texts.set(index, text.slice(this.#hold.released(index)));
+      // If a retry has calls, its text would only repeat what the client already has. Without calls the text is the
+      // model's answer, and must be delivered.
+      if (this.#choicesWithRejectedText.has(index))
+        texts.set(index, calls.length > 0 || !/\S/.test(text) ? '' : `\n\n${text}`);
+      else if (text !== streamed?.choices[index]?.text)
+        texts.set(index, text.slice(this.#buffer.releasedLength(index)));
     }
     return texts;
   }

@@ -1,18 +1,19 @@
 import type { ModelRequest } from '../core/request.ts';
 import { LeakDetector } from '../validation/leaks/detector.ts';
 
-/** Follows one choice's text as it comes, and says how much of it the client may have. */
+/** Watches one choice's streamed text for leaked calls, and says how much of the text the client may have. */
 export class TextTracker {
-  /** How much has come, and how much of it has been let go. */
+  /** The number of characters that have arrived. */
   length = 0;
-  released = 0;
-  /** Absent where all of the text waits for the verdict. */
+  /** The number of characters that have been passed on to the client. */
+  releasedLength = 0;
+  /** There is no detector if all of the text has to wait for the verdict anyway. */
   readonly #detector?: LeakDetector;
   #firstVisible = Number.POSITIVE_INFINITY;
-  #finalSafe?: number;
+  #finalSafeLength?: number;
 
-  constructor(request: ModelRequest, holdsAll: boolean) {
-    if (!holdsAll) this.#detector = new LeakDetector(request);
+  constructor(request: ModelRequest, buffersAll: boolean) {
+    if (!buffersAll) this.#detector = new LeakDetector(request);
   }
 
   push(text: string): void {
@@ -25,12 +26,15 @@ export class TextTracker {
   }
 
   end(): void {
-    this.#finalSafe ??= this.#detector && (this.#detector.end()?.start ?? this.length);
+    this.#finalSafeLength ??= this.#detector && (this.#detector.end()?.start ?? this.length);
   }
 
-  /** Blanks alone are not let go: before a rejected call they would count as the attempt's text. */
-  get safe(): number {
-    const safe = this.#finalSafe ?? this.#detector?.safe ?? 0;
-    return safe > this.#firstVisible ? safe : 0;
+  /**
+   * The length of the text that is known to hold no leaked call. White space alone is not released, because the client
+   * would then count as having seen text from an attempt that may still be rejected.
+   */
+  get safeLength(): number {
+    const safeLength = this.#finalSafeLength ?? this.#detector?.safe ?? 0;
+    return safeLength > this.#firstVisible ? safeLength : 0;
   }
 }

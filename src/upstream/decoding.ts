@@ -7,11 +7,11 @@ const DECODERS = new Map<string, (() => Transform) | undefined>([
   ['x-gzip', zlib.createUnzip],
   ['deflate', zlib.createUnzip],
   ['br', zlib.createBrotliDecompress],
-  // From Node 22.15 on.
+  // Node has zstd only from version 22.15 on.
   ['zstd', (zlib as { createZstdDecompress?: () => Transform }).createZstdDecompress],
 ]);
 
-/** For a reply that came compressed although we asked for it plain. */
+/** Returns a decompressor for a reply that came compressed, which some servers do although we ask them not to. */
 export function decoderFor(contentEncoding: unknown): Transform | undefined {
   const name = `${contentEncoding ?? ''}`.toLowerCase();
   if (name === '' || name === 'identity') return undefined;

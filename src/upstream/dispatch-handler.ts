@@ -11,31 +11,33 @@ export class ConnectionFailed extends Error {}
 
 const STOPPED = new Error('stopped');
 
-/** One request to the upstream: feeds its response to a receiver, at the receiver's pace. */
+/** Receives undici's callbacks for one request, and feeds the response to a handler no faster than it can take it. */
 export class DispatchHandler implements Dispatcher.DispatchHandler {
   readonly ended: Promise<void>;
   hasAnswered = false;
-  readonly #receiver: ResponseHandler;
-  readonly #decodes: boolean;
+  readonly #handler: ResponseHandler;
+  readonly #decompresses: boolean;
   #resolve!: () => void;
   #reject!: (error: unknown) => void;
   #controller?: Dispatcher.DispatchController;
   #decoder?: Transform;
-  #isOver = false;
+  #hasEnded = false;
 
-  constructor(receiver: ResponseHandler, decodes: boolean) {
-    this.#receiver = receiver;
-    this.#decodes = decodes;
+  constructor(handler: ResponseHandler, decompresses: boolean) {
+    this.#handler = handler;
+    this.#decompresses = decompresses;
     this.ended = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
     });
   }
 
-  /** Ends it now: with `error`, or as if the response had ended here. */
+  /**
+   * Ends the request now. It fails with `error` if one is given, and otherwise ends as if the response were complete.
+   */
   stop(error?: unknown): void {
-    if (this.#isOver) return;
-    this.#isOver = true;
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
     if (error) this.#reject(error);
     else this.#resolve();
     this.#decoder?.destroy();
@@ -44,7 +46,7 @@ export class DispatchHandler implements Dispatcher.DispatchHandler {
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
     this.#controller = controller;
-    if (this.#isOver) controller.abort(STOPPED);
+    if (this.#hasEnded) controller.abort(STOPPED);
   }
 
   onResponseStart(controller: Dispatcher.DispatchController, status: number, received: HeaderMap): void {
@@ -53,16 +55,16 @@ export class DispatchHandler implements Dispatcher.DispatchHandler {
     try {
       if (status >= 300 && status < 400 && status !== 304) throw redirectError(status, received.location);
       const headers = forClient(received);
-      if (this.#decodes) this.#decode(headers, controller);
+      if (this.#decompresses) this.#decode(headers, controller);
       else if (received['content-length']) headers['content-length'] = received['content-length'];
-      this.#receiver.head(status, headers);
+      this.#handler.head(status, headers);
     } catch (error) {
       this.stop(error);
     }
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    if (!this.#decoder) this.#pass(chunk, controller);
+    if (!this.#decoder) this.#forward(chunk, controller);
     else if (!this.#decoder.write(chunk)) controller.pause();
   }
 
@@ -74,7 +76,7 @@ export class DispatchHandler implements Dispatcher.DispatchHandler {
 
   onResponseError(_controller: Dispatcher.DispatchController, cause: Error): void {
     this.#controller = undefined;
-    if (!this.#isOver) this.stop(new ConnectionFailed(cause.message, { cause }));
+    if (!this.#hasEnded) this.stop(new ConnectionFailed(cause.message, { cause }));
   }
 
   #decode(headers: HeaderMap, controller: Dispatcher.DispatchController): void {
@@ -82,20 +84,20 @@ export class DispatchHandler implements Dispatcher.DispatchHandler {
     if (!decoder) return;
     delete headers['content-encoding'];
     this.#decoder = decoder
-      .on('data', (chunk) => this.#pass(chunk, decoder))
+      .on('data', (chunk) => this.#forward(chunk, decoder))
       .on('drain', () => controller.resume())
       .on('end', () => this.stop())
       .on('error', ({ message }) => this.stop(unreadable(`it does not decompress (${message})`)));
   }
 
-  #pass(chunk: Buffer, source: { pause(): void; resume(): void }): void {
-    if (this.#isOver) return;
+  #forward(chunk: Buffer, source: { pause(): void; resume(): void }): void {
+    if (this.#hasEnded) return;
     try {
-      const caughtUp = this.#receiver.data(chunk);
+      const caughtUp = this.#handler.data(chunk);
       if (!caughtUp) return;
       source.pause();
       caughtUp.then(
-        () => this.#isOver || source.resume(),
+        () => this.#hasEnded || source.resume(),
         (error) => this.stop(error),
       );
     } catch (error) {

@@ -3,7 +3,7 @@ import type { UpstreamServer } from './upstream-server.ts';
 
 type NetworkError = Error & { code?: string; socket?: { bytesRead?: number } | null };
 
-/** A server closes an idle connection at a moment of its own choosing, which may be just as a request sets out on it. */
+/** A server may close an idle connection at any moment, including just as we send a request on it. */
 export function wasStaleConnection({ code, socket }: NetworkError): boolean {
   return code === 'ECONNRESET' || code === 'EPIPE' || (code === 'UND_ERR_SOCKET' && Boolean(socket?.bytesRead));
 }
@@ -12,20 +12,27 @@ function causeOf({ code = '', message }: NetworkError): string {
   if (/^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code))
     return 'it does not speak TLS. If it is a plain HTTP server, use http://';
   const isUntrusted = /SELF_SIGNED|ISSUER_CERT|LEAF_SIGNATURE/.test(code);
-  // An error for several addresses has no message.
+  // When several addresses were tried, Node's error has a code but no message.
   return `${message || code}.${isUntrusted ? ' To trust a private certificate authority, set upstream.caFile.' : ''}`;
 }
 
-export function networkError(error: NetworkError, { settings: { url, timeoutMs }, via }: UpstreamServer): ApiError {
+export function networkError(error: NetworkError, { settings, forwardProxyHost }: UpstreamServer): ApiError {
+  const { url, timeoutMs } = settings;
   const { code } = error;
   if (code === 'UND_ERR_HEADERS_TIMEOUT' || code === 'UND_ERR_BODY_TIMEOUT') {
     return apiError('upstream_timeout', `The upstream at ${url} was silent for ${timeoutMs} ms (upstream.timeoutMs).`);
   }
-  const way = via ? ` through the proxy at ${via}` : '';
-  return apiError('upstream_unreachable', `The connection to the upstream at ${url}${way} failed: ${causeOf(error)}`);
+  const viaProxy = forwardProxyHost ? ` through the proxy at ${forwardProxyHost}` : '';
+  return apiError(
+    'upstream_unreachable',
+    `The connection to the upstream at ${url}${viaProxy} failed: ${causeOf(error)}`,
+  );
 }
 
-/** Followed by us, a redirect would carry our key elsewhere; followed by the client, its calls would go unchecked. */
+/**
+ * A redirect is an error. If we followed it, our key would go to another host. If the client followed it, its calls
+ * would go unchecked.
+ */
 export const redirectError = (status: number, location: unknown): ApiError =>
   apiError(
     'upstream_redirect',

@@ -1,5 +1,5 @@
-// HTTP_PROXY, HTTPS_PROXY and NO_PROXY. undici's own reader knows no address ranges, takes no `host:port` without a
-// scheme, and reads the environment again for every request.
+// Reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY. undici's own reader is not used, because it knows no address ranges,
+// refuses `host:port` without a scheme, and reads the environment again for every request.
 import { BlockList, isIP } from 'node:net';
 import { InputError } from '../util/input-error.ts';
 import { isLoopback } from '../util/loopback.ts';
@@ -18,7 +18,7 @@ function isInRange(address: string, range: string): boolean {
   return list.check(address, family);
 }
 
-/** An entry is `*`, a domain with all that is under it, an address or a range, and may end with a port. */
+/** Whether an entry of NO_PROXY covers the URL. It is `*`, a domain, an address or a range, and may end with a port. */
 function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
   const [, given = entry, onlyPort] = /^([^:]+|\[.*\]):(\d+)$/.exec(entry) ?? [];
   if (onlyPort && onlyPort !== (port || (protocol === 'https:' ? '443' : '80'))) return false;

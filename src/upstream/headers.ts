@@ -15,44 +15,49 @@ const HOP_BY_HOP = [
   'content-length',
 ];
 const NOT_FOR_UPSTREAM = new Set([...HOP_BY_HOP, 'host', 'expect']);
-/** `alt-svc` would send a client around the proxy. */
+/** `alt-svc` is dropped because it would tell the client to connect to the upstream directly, without the proxy. */
 const NOT_FOR_CLIENT = new Set([...HOP_BY_HOP, 'alt-svc']);
 
-/** Where clients put a key. The first is a bearer token. */
+/** The headers in which clients send an API key. `authorization` holds it as a bearer token. */
 export const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'] as const;
 
-function endToEnd(headers: HeaderMap, dropped: Set<string>): HeaderMap {
+function endToEndHeaders(headers: HeaderMap, dropped: Set<string>): HeaderMap {
   const { connection } = headers;
-  const named = connection && connection !== 'keep-alive' ? `${connection}`.toLowerCase().split(/\s*,\s*/) : undefined;
+  const namedInConnection =
+    connection && connection !== 'keep-alive' ? `${connection}`.toLowerCase().split(/\s*,\s*/) : undefined;
   const kept: HeaderMap = {};
   for (const name in headers) {
-    if (!dropped.has(name) && !name.startsWith('x-callsieve-') && !named?.includes(name)) kept[name] = headers[name];
+    if (!dropped.has(name) && !name.startsWith('x-callsieve-') && !namedInConnection?.includes(name))
+      kept[name] = headers[name];
   }
   return kept;
 }
 
-export const forClient = (headers: HeaderMap): HeaderMap => endToEnd(headers, NOT_FOR_CLIENT);
+export const forClient = (headers: HeaderMap): HeaderMap => endToEndHeaders(headers, NOT_FOR_CLIENT);
 
 export interface Credentials {
-  /** Ours, for the upstream. */
+  /** The key that callsieve is configured to send to the upstream. */
   apiKey?: string;
   /** The client's key is one of callsieve's own, so it is never passed on. */
   clientKeyIsOurs: boolean;
 }
 
 export function forUpstream(incoming: IncomingHttpHeaders, { apiKey, clientKeyIsOurs }: Credentials): HeaderMap {
-  const headers = endToEnd(incoming, NOT_FOR_UPSTREAM);
+  const headers = endToEndHeaders(incoming, NOT_FOR_UPSTREAM);
   if (!apiKey && !clientKeyIsOurs) return headers;
   for (const name of KEY_HEADERS) delete headers[name];
   if (!apiKey) return headers;
-  // The client knows which header its kind of server reads.
+  // Our key goes in the header that the client used, since the client knows which one its kind of server reads.
   const name =
     KEY_HEADERS.find((used) => incoming[used]) ?? (incoming['anthropic-version'] ? 'x-api-key' : 'authorization');
   headers[name] = name === 'authorization' ? `Bearer ${apiKey}` : apiKey;
   return headers;
 }
 
-/** A retry has another body, and a gateway would answer a repeated idempotency key with the rejected reply. */
+/**
+ * A retry has another body, so the first body's digests are dropped. It also gets its own idempotency key, because a
+ * gateway would answer a repeated key with the reply that we have just rejected.
+ */
 export function forRetry(
   { 'content-md5': _md5, 'content-digest': _digest, ...headers }: HeaderMap,
   attempt: number,

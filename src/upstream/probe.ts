@@ -4,28 +4,28 @@ import { forUpstream } from './headers.ts';
 import { UpstreamClient } from './upstream-client.ts';
 import type { UpstreamServer } from './upstream-server.ts';
 
-const FRESH_MS = 10_000;
-/** Less than the second that Kubernetes gives a probe. */
+const CACHE_MS = 10_000;
+/** How long a caller waits for a fresh status. Kubernetes gives a readiness probe one second. */
 const WAIT_MS = 500;
 
 export interface UpstreamStatus {
-  /** Absent until the first answer. */
+  /** This is absent until the first probe has ended. */
   reachable?: boolean;
-  /** Of `GET /models`. */
+  /** The status with which the upstream answered `GET /models`. */
   status?: number;
   error?: unknown;
 }
 
-async function ask(target: UpstreamServer): Promise<UpstreamStatus> {
-  const link = new UpstreamClient(
-    target,
-    target.pathTo('/models'),
-    forUpstream({}, { apiKey: target.settings.apiKey, clientKeyIsOurs: false }),
+async function requestModels(server: UpstreamServer): Promise<UpstreamStatus> {
+  const client = new UpstreamClient(
+    server,
+    server.pathTo('/models'),
+    forUpstream({}, { apiKey: server.settings.apiKey, clientKeyIsOurs: false }),
   );
   let status: number | undefined;
-  const timer = setTimeout(() => link.stop(), FRESH_MS).unref();
+  const timer = setTimeout(() => client.stop(), CACHE_MS).unref();
   try {
-    await link.relay('GET', null, { head: (given) => (status = given), data: () => undefined });
+    await client.relay('GET', null, { head: (given) => (status = given), data: () => undefined });
     return { reachable: status !== undefined, status };
   } catch (error) {
     return { reachable: false, error: error instanceof ApiError ? error.fields.code : undefined };
@@ -34,16 +34,19 @@ async function ask(target: UpstreamServer): Promise<UpstreamStatus> {
   }
 }
 
-/** Gives the upstream's latest known status. It asks only when asked, and at most once in ten seconds. */
-export function createProbe(target: UpstreamServer): () => Promise<UpstreamStatus> {
-  let known: UpstreamStatus = {};
-  let askedAt = Number.NEGATIVE_INFINITY;
+/**
+ * Returns a function that gives the upstream's latest status. Calling it probes the upstream at most once in ten
+ * seconds.
+ */
+export function createProbe(server: UpstreamServer): () => Promise<UpstreamStatus> {
+  let latest: UpstreamStatus = {};
+  let probedAt = Number.NEGATIVE_INFINITY;
   return async () => {
-    if (performance.now() - askedAt > FRESH_MS) {
-      askedAt = performance.now();
-      const asking = ask(target).then((status) => (known = status));
-      await Promise.race([asking, sleep(WAIT_MS, undefined, { ref: false })]);
+    if (performance.now() - probedAt > CACHE_MS) {
+      probedAt = performance.now();
+      const probing = requestModels(server).then((status) => (latest = status));
+      await Promise.race([probing, sleep(WAIT_MS, undefined, { ref: false })]);
     }
-    return known;
+    return latest;
   };
 }

@@ -9,88 +9,78 @@ import type { UpstreamServer } from './upstream-server.ts';
 /** A connection that fails this soon, with no answer, was closed before the request reached the server. */
 const STALE_WITHIN_MS = 500;
 
-/** Smaller bodies come in one chunk, which needs no buffer of ours. */
-export const POOLED_FROM = 64 * 1024;
-
-/**
- * A large body's buffer is used again once its response has ended. undici forgets a buffer as soon as it has queued it,
- * but waits for the pieces of an iterable, and closes the connection if the response ends before they are written.
- * Its types leave iterables out.
- */
-const inOnePiece = (body: Buffer | Readable | null) =>
-  Buffer.isBuffer(body) && body.length > POOLED_FROM ? ([body] as unknown as Readable) : body;
-
-/** One client request's way to the upstream. */
+/** Sends the upstream requests that are made for one client request, one at a time. */
 export class UpstreamClient implements Upstream {
-  readonly #target: UpstreamServer;
+  readonly #server: UpstreamServer;
   readonly #path: string;
   readonly #headers: HeaderMap;
-  #exchange?: DispatchHandler;
-  #cancelled?: ApiError;
+  #dispatch?: DispatchHandler;
+  #cancelReason?: ApiError;
 
-  constructor(target: UpstreamServer, path: string, headers: HeaderMap) {
-    this.#target = target;
+  constructor(server: UpstreamServer, path: string, headers: HeaderMap) {
+    this.#server = server;
     this.#path = path;
     this.#headers = headers;
   }
 
-  send(body: Buffer, receiver: ResponseHandler, attempt: number): Promise<void> {
+  send(body: Buffer, handler: ResponseHandler, attempt: number): Promise<void> {
     const headers = attempt > 1 ? forRetry(this.#headers, attempt) : this.#headers;
-    // The reply has to be read, and compression would also hold a stream's text back.
+    // We have to read the reply, and a compressor would also delay the text of a stream.
     headers['accept-encoding'] = 'identity';
     headers['content-length'] = `${body.length}`;
-    return this.#request('POST', headers, body, receiver, true);
+    return this.#request('POST', headers, body, handler, true);
   }
 
   /** Passes a request on without looking at it or at its response. */
-  relay(method: string, body: Readable | null, receiver: ResponseHandler): Promise<void> {
-    return this.#request(method, this.#headers, body, receiver, false);
+  relay(method: string, body: Readable | null, handler: ResponseHandler): Promise<void> {
+    return this.#request(method, this.#headers, body, handler, false);
   }
 
   stop(): void {
-    this.#exchange?.stop();
+    this.#dispatch?.stop();
   }
 
   /** Ends the request in progress, and lets no other start. */
   cancel(reason: ApiError): void {
-    this.#cancelled = reason;
-    this.#exchange?.stop(reason);
+    this.#cancelReason = reason;
+    this.#dispatch?.stop(reason);
   }
 
   async #request(
     method: string,
     headers: HeaderMap,
     body: Buffer | Readable | null,
-    receiver: ResponseHandler,
-    decodes: boolean,
+    handler: ResponseHandler,
+    decompresses: boolean,
   ): Promise<void> {
-    const { dispatcher, origin, settings } = this.#target;
-    const silence = settings.timeoutMs;
+    const { dispatcher, origin, settings } = this.#server;
+    const { timeoutMs } = settings;
+    // A request that was lost on a stale connection is sent once more, unless its body was a stream that is now spent.
     for (let mayResend = body === null || Buffer.isBuffer(body); ; mayResend = false) {
-      if (this.#cancelled) throw this.#cancelled;
-      const exchange = new DispatchHandler(receiver, decodes);
+      if (this.#cancelReason) throw this.#cancelReason;
+      const dispatch = new DispatchHandler(handler, decompresses);
       const sentAt = performance.now();
-      this.#exchange = exchange;
+      this.#dispatch = dispatch;
       dispatcher.dispatch(
         {
           origin,
           path: this.#path,
           method,
           headers,
-          body: inOnePiece(body),
-          headersTimeout: silence,
-          bodyTimeout: silence,
+          body,
+          headersTimeout: timeoutMs,
+          bodyTimeout: timeoutMs,
         },
-        exchange,
+        dispatch,
       );
       try {
-        return await exchange.ended;
+        return await dispatch.ended;
       } catch (error) {
         if (!(error instanceof ConnectionFailed)) throw error;
         const cause = error.cause as Error;
-        const wasLost =
-          !exchange.hasAnswered && performance.now() - sentAt < STALE_WITHIN_MS && wasStaleConnection(cause);
-        if (!wasLost || !mayResend) throw networkError(cause, this.#target);
+        const neverArrived =
+          !dispatch.hasAnswered && performance.now() - sentAt < STALE_WITHIN_MS && wasStaleConnection(cause);
+        if (!neverArrived || !mayResend) throw networkError(cause, this.#server);
       }
     }
   }

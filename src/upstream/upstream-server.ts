@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { UpstreamSettings } from '../config/settings.ts';
+import type { Routing } from '../protocols/routing.ts';
 import { createDispatcher } from './dispatcher.ts';
 import { forwardProxyFor } from './forward-proxy.ts';
 
@@ -9,8 +10,8 @@ export class UpstreamServer {
   readonly origin: string;
   readonly dispatcher: Dispatcher;
   readonly basePath: string;
-  /** The host and port of the forward proxy on the way to it. */
-  readonly via?: string;
+  /** The host and port of the forward proxy through which the server is reached, if there is one. */
+  readonly forwardProxyHost?: string;
 
   constructor(settings: UpstreamSettings) {
     const url = new URL(settings.url);
@@ -18,35 +19,36 @@ export class UpstreamServer {
     this.settings = settings;
     this.origin = url.origin;
     this.basePath = url.pathname.replace(/\/$/, '');
-    this.via = proxy?.host;
+    this.forwardProxyHost = proxy?.host;
     this.dispatcher = createDispatcher(url, proxy, settings.ca);
   }
 
-  /** The request path for a path under the base URL, with the base URL's query and the client's. */
-  pathTo(path: string, query = ''): string {
-    const own = this.settings.query;
-    const whole = own ? joinQueries(own, query) : query;
-    return whole ? `${this.basePath}${path}?${whole}` : this.basePath + path;
+  /** Returns the path and query to request. The query is the one in `upstream.url` together with the client's. */
+  pathTo(path: string, query = '', root: Routing['upstreamRoot'] = 'baseUrl'): string {
+    const fullPath = root === 'origin' ? path : this.basePath + path;
+    const configured = this.settings.query;
+    const fullQuery = configured ? joinQueries(configured, query) : query;
+    return fullQuery ? `${fullPath}?${fullQuery}` : fullPath;
   }
 }
 
-/** Where both give a parameter, the operator's wins. */
-function joinQueries(own: string, query: string): string {
-  const names = new URLSearchParams(own);
-  return [own, ...query.split('&').filter((pair) => pair && !names.has(pair.split('=')[0] as string))].join('&');
+/** Where both queries have a parameter, the configured value wins over the client's. */
+function joinQueries(configured: string, query: string): string {
+  const names = new URLSearchParams(configured);
+  return [configured, ...query.split('&').filter((pair) => pair && !names.has(pair.split('=')[0] as string))].join('&');
 }
 
-/** The targets of the top level and of each profile, made when first used. */
+/** The servers of the top-level settings and of each profile. Each is created when it is first used. */
 export class UpstreamServers {
-  readonly #made = new Map<UpstreamSettings, UpstreamServer>();
+  readonly #servers = new Map<UpstreamSettings, UpstreamServer>();
 
   of(settings: UpstreamSettings): UpstreamServer {
-    const target = this.#made.get(settings) ?? new UpstreamServer(settings);
-    this.#made.set(settings, target);
-    return target;
+    const server = this.#servers.get(settings) ?? new UpstreamServer(settings);
+    this.#servers.set(settings, server);
+    return server;
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#made.values()].map(({ dispatcher }) => dispatcher.destroy()));
+    await Promise.all([...this.#servers.values()].map(({ dispatcher }) => dispatcher.destroy()));
   }
 }

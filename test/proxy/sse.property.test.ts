@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { StreamEvent } from '../../src/core/frame.ts';
-import { SseSplitter } from '../../src/protocols/sse-splitter.ts';
+import { SseSplitter } from '../../src/protocols/sse/splitter.ts';
 
 const TOKENS = [
   'data',

@@ -1,57 +1,62 @@
 import type { Tool } from '../../core/tool.ts';
 import { Json } from '../../util/json/json.ts';
-import type { Changes } from '../calls.ts';
+import type { Deviations } from '../common/deviations.ts';
 import type { CallPiece } from './call.ts';
 
-interface Growing {
+interface PartialCall {
   call: CallPiece;
   /** The pieces of its arguments that are not empty. */
   parts: string[];
 }
 
-/** Some servers send all the arguments so far in each chunk, or all of them once more at the end. */
-function joinParts(parts: string[], changes: Changes): string {
+/**
+ * Joins the pieces of arguments. Some servers send all the arguments so far in each chunk, or repeat them at the end.
+ */
+function joinParts(parts: string[], deviations: Deviations): string {
   const joined = parts.join('');
   const last = parts.at(-1) ?? '';
   if (parts.length < 2 || !last.startsWith(parts[0] as string) || Json.tryRead(joined)) return joined;
   const repeats = joined === last + last || parts.every((part) => last.startsWith(part));
   if (!repeats || !Json.tryRead(last)) return joined;
-  changes.changed = true;
+  deviations.note('the arguments are repeated in later chunks');
   return last;
 }
 
 /** Joins one choice's streamed pieces into calls, whatever the server did to indexes, ids and names. */
 export class CallAssembler {
-  readonly #calls: Growing[] = [];
-  /** The latest call under each index or, for pieces without one, each id. */
-  readonly #latest = new Map<unknown, Growing>();
+  readonly #calls: PartialCall[] = [];
+  /** The latest call under each index. Pieces that have no index are keyed by their id. */
+  readonly #latestByKey = new Map<unknown, PartialCall>();
   readonly #tools: readonly Tool[];
-  readonly #changes: Changes;
+  readonly #deviations: Deviations;
 
-  constructor(tools: readonly Tool[], changes: Changes) {
+  constructor(tools: readonly Tool[], deviations: Deviations) {
     this.#tools = tools;
-    this.#changes = changes;
+    this.#deviations = deviations;
   }
 
-  /** Says whether the piece begins a call, goes on with one, or is an empty one that belongs to none. */
+  /**
+   * Returns `call` if the piece begins a call, `arguments` if it continues one, and undefined if it is empty and stray.
+   */
   add(piece: CallPiece): 'call' | 'arguments' | undefined {
     const hasIndex = piece.isLegacy || typeof piece.index === 'number';
     const key = piece.isLegacy ? null : hasIndex ? piece.index : piece.id;
-    const current = (key === '' ? undefined : this.#latest.get(key)) ?? (hasIndex ? undefined : this.#calls.at(-1));
+    const current =
+      (key === '' ? undefined : this.#latestByKey.get(key)) ?? (hasIndex ? undefined : this.#calls.at(-1));
     if (!current && !piece.id && !piece.name && !piece.arguments) return undefined;
     if (!current || this.#beginsAnother(current, piece)) {
       const isRegular = piece.name !== '' && (piece.isLegacy || piece.index === this.#calls.length);
-      if (!isRegular || current) this.#changes.changed = true;
-      const growing = { call: piece, parts: piece.arguments ? [piece.arguments] : [] };
-      this.#calls.push(growing);
-      this.#latest.set(key, growing);
+      if (!isRegular || current) this.#deviations.note('a call begins without a name, or under the wrong index');
+      const started = { call: piece, parts: piece.arguments ? [piece.arguments] : [] };
+      this.#calls.push(started);
+      this.#latestByKey.set(key, started);
       return 'call';
     }
 
     const { call } = current;
     const switchesKind = piece.kind !== call.kind && piece.arguments !== '';
     if (!hasIndex || piece.id || piece.name || switchesKind || (piece.type ?? call.type) !== call.type)
-      this.#changes.changed = true;
+      this.#deviations.note('a later piece of a call lacks its index, or repeats or changes its other fields');
     if (piece.name !== call.name || this.#continuesName(call.name, piece.name)) call.name += piece.name;
     call.id ||= piece.id;
     call.opaque = { ...call.opaque, ...piece.opaque };
@@ -60,7 +65,7 @@ export class CallAssembler {
   }
 
   calls(): CallPiece[] {
-    return this.#calls.map(({ call, parts }) => ({ ...call, arguments: joinParts(parts, this.#changes) }));
+    return this.#calls.map(({ call, parts }) => ({ ...call, arguments: joinParts(parts, this.#deviations) }));
   }
 
   #isDeclared(name: string): boolean {
@@ -71,8 +76,11 @@ export class CallAssembler {
     return more !== '' && this.#tools.some((tool) => tool.name.startsWith(name + more)) && !this.#isDeclared(name);
   }
 
-  /** Only a name can begin a call. But a name may also be split, or repeated under the same or a new id. */
-  #beginsAnother({ call, parts }: Growing, piece: CallPiece): boolean {
+  /**
+   * Whether a piece begins a new call although it has the index of an earlier one. Only a piece with a name can, but
+   * servers also split a name over pieces, or repeat it in every piece under the same id or a new one.
+   */
+  #beginsAnother({ call, parts }: PartialCall, piece: CallPiece): boolean {
     if (piece.name === '' || call.name === '') return false;
     const hasNewId = piece.id !== '' && call.id !== '' && piece.id !== call.id;
     const hasSameId = piece.id !== '' && piece.id === call.id;
@@ -83,7 +91,7 @@ export class CallAssembler {
     if (parts.length === 0) return hasNewId && piece.arguments === '';
     const mayBegin = piece.arguments === '' ? hasNewId : /^\s*\{/.test(piece.arguments);
     if (!mayBegin || !/\}\s*$/.test((parts.at(-1) as string).slice(-64))) return false;
-    const sofar = parts.join('');
-    return Json.tryRead(sofar) !== undefined && !(hasSameId && piece.arguments === sofar);
+    const argumentsSoFar = parts.join('');
+    return Json.tryRead(argumentsSoFar) !== undefined && !(hasSameId && piece.arguments === argumentsSoFar);
   }
 }

@@ -1,28 +1,46 @@
 // Chat Completions has no field for reasoning, so each server has its own.
 
-import { asArray, asObject, asString, type Fields, isObject } from '../../util/json/value.ts';
-import { textOf } from '../wire.ts';
+import { asArray, asString, type Fields, isObject } from '../../util/json/value.ts';
+import { textOf } from '../common/reading.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { asUnchecked } from '../common/unchecked.ts';
+import type { AssistantMessage, ReasoningDetail } from './wire-types.ts';
 
 const REASONING_KEY = /reason|think|thought|signature|^extra_content$/;
 const TEXT_KEYS = ['text', 'summary', 'thinking'];
 
-/** What a server may demand back on the next turn. It may refuse any other field that it did not define. */
-export const reasoningFields = (message: Fields): Fields =>
+/**
+ * Returns the reasoning fields, which a server may require back on the next turn. A message's other extra fields are
+ * not replayed, since a server may refuse fields that it does not define.
+ */
+export const reasoningFields = (message: Unchecked<AssistantMessage>): Fields =>
   Object.fromEntries(Object.entries(message).filter(([key, value]) => value != null && REASONING_KEY.test(key)));
 
-export const reasoningText = (message: Fields): string =>
+export const reasoningText = (message: Unchecked<AssistantMessage>): string =>
   asString(message.reasoning_content) || asString(message.reasoning) || '';
 
-/** Encrypted reasoning belongs to the call that follows it. */
-export const isSealed = (delta: Fields): boolean =>
-  asArray(delta.reasoning_details).some((detail) => asObject(detail).type === 'reasoning.encrypted');
+/**
+ * Encrypted reasoning is valid only with the call that follows it, so it must not be sent before that call is accepted.
+ */
+export const hasEncryptedReasoning = (delta: Unchecked<AssistantMessage>): boolean =>
+  asArray(delta.reasoning_details).some(
+    (detail) => asUnchecked<ReasoningDetail>(detail).type === 'reasoning.encrypted',
+  );
 
-/** Claude's thinking through a gateway. A retry's is signed over feedback that the client never saw. */
-export const isSignedThinking = (message: Fields): boolean =>
+/**
+ * Whether the message has Claude's thinking, as a gateway passes it on. Its signature covers the history, and a retry's
+ * history includes feedback that the client never saw.
+ */
+export const isSignedThinking = (message: Unchecked<AssistantMessage>): boolean =>
   asArray(message.thinking_blocks).length > 0 ||
-  asArray(message.reasoning_details).some((detail) => asString(asObject(detail).format)?.startsWith('anthropic'));
+  asArray(message.reasoning_details).some((detail) =>
+    asString(asUnchecked<ReasoningDetail>(detail).format)?.startsWith('anthropic'),
+  );
 
-/** OpenRouter and LiteLLM stream one block as many entries, the last with a signature that holds for the whole only. */
+/**
+ * Joins a piece to the block that it continues, if it does. OpenRouter and LiteLLM stream one block as many entries,
+ * and the signature in the last entry is valid only for the whole block.
+ */
 function joinBlock(block: unknown, piece: unknown): Fields | undefined {
   if (!isObject(block) || !isObject(piece) || block.signature) return undefined;
   const key = TEXT_KEYS.find((name) => typeof block[name] === 'string');
@@ -30,10 +48,10 @@ function joinBlock(block: unknown, piece: unknown): Fields | undefined {
   return { ...block, ...piece, [key]: block[key] + textOf(piece[key]) };
 }
 
-function grow(sofar: unknown, more: unknown): unknown {
-  if (typeof sofar === 'string' && typeof more === 'string') return sofar + more;
+function appendValue(current: unknown, more: unknown): unknown {
+  if (typeof current === 'string' && typeof more === 'string') return current + more;
   if (!Array.isArray(more)) return more;
-  const blocks = Array.isArray(sofar) ? sofar : [];
+  const blocks = Array.isArray(current) ? current : [];
   for (const piece of more) {
     const joined = joinBlock(blocks.at(-1), piece);
     blocks[blocks.length - (joined ? 1 : 0)] = joined ?? piece;
@@ -42,6 +60,6 @@ function grow(sofar: unknown, more: unknown): unknown {
 }
 
 /** Adds a delta's reasoning to that of its message. */
-export function growReasoning(message: Fields, delta: Fields): void {
-  for (const [key, more] of Object.entries(reasoningFields(delta))) message[key] = grow(message[key], more);
+export function appendReasoning(message: Fields, delta: Unchecked<AssistantMessage>): void {
+  for (const [key, more] of Object.entries(reasoningFields(delta))) message[key] = appendValue(message[key], more);
 }

@@ -2,20 +2,23 @@ import type { ErrorFields } from '../../core/api-error.ts';
 import type { Frame } from '../../core/frame.ts';
 import type { Call, Reply } from '../../core/reply.ts';
 import type { Fields } from '../../util/json/value.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import type { StreamWriter } from '../protocol.ts';
-import { COMMENT, dataEvent } from '../sse.ts';
+import { dataEvent, KEEP_ALIVE_COMMENT } from '../sse/write-event.ts';
 import { writeCall, writeFunction } from './call.ts';
 import { isSignedThinking } from './reasoning.ts';
-import { type ChatWire, finishReason, type WireChoice } from './reply.ts';
+import { type ChatWire, type ChoiceSource, finishReason } from './reply.ts';
 import type { ChatRequest } from './request.ts';
 import type { ChatData } from './streamed-choice.ts';
+import type { AssistantMessage, Completion, CompletionChoice } from './wire-types.ts';
 
+/** Writes a Chat Completions stream, with each call whole and numbered from 0, one finish reason and one `[DONE]`. */
 export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
   verbatim = true;
   /** The first chunk that the client got, whose id the whole stream keeps. */
-  #first?: Fields;
+  #firstChunk?: Unchecked<Completion>;
   /** For each choice that has begun, how many calls the client has. */
-  readonly #calls: number[] = [];
+  readonly #callsSent: number[] = [];
   readonly #model: string;
   #isRetry = false;
 
@@ -23,30 +26,30 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
     this.#model = model;
   }
 
-  edit(): void {
+  startRewriting(): void {
     this.verbatim = false;
   }
 
   frame({ raw, data, choice, kind }: Frame<ChatData>): Buffer | string {
     if (!data) return raw;
     const { chunk, entry, delta } = data;
-    if (!entry || !delta) return this.verbatim || !this.#first ? raw : '';
-    this.#first ??= chunk;
+    if (!entry || !delta) return this.verbatim || !this.#firstChunk ? raw : '';
+    this.#firstChunk ??= chunk;
     if (this.#isRetry && isSignedThinking(delta)) {
-      this.edit();
+      this.startRewriting();
       return '';
     }
     if (this.verbatim) {
-      this.#calls[choice] ??= 0;
+      this.#callsSent[choice] ??= 0;
       return raw;
     }
-    // Of one chunk's frames only one may carry its log probabilities.
+    // A chunk may have become several frames, and only one of them may repeat its log probabilities.
     const logprobs = kind === 'text' || raw.length > 0 ? entry.logprobs : undefined;
     return this.#chunk(choice, delta, { ...entry, logprobs, finish_reason: null });
   }
 
   open(reply: Reply<ChatWire>): string {
-    this.#first ??= reply.wire.envelope;
+    this.#firstChunk ??= reply.wire.envelope;
     return '';
   }
 
@@ -55,24 +58,24 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
   }
 
   call(choice: number, call: Call, { wire }: Reply<ChatWire>): string {
-    const index = this.#calls[choice] ?? 0;
+    const index = this.#callsSent[choice] ?? 0;
     const delta = wire.choices[choice]?.isLegacy
       ? { function_call: writeFunction(call) }
       : { tool_calls: [{ index, ...writeCall(call) }] };
     const written = this.#chunk(choice, delta);
-    this.#calls[choice] = index + 1;
+    this.#callsSent[choice] = index + 1;
     return written;
   }
 
-  abandon(): string {
+  closeRejectedAttempt(): string {
     this.#isRetry = true;
-    if (this.#first) this.edit();
+    if (this.#firstChunk) this.startRewriting();
     return '';
   }
 
   end({ choices, wire, usageFields: usage }: Reply<ChatWire>): string {
     const endings = choices.map((choice, index) => {
-      const source = wire.choices[index] as WireChoice;
+      const source = wire.choices[index] as ChoiceSource;
       // A client that asked for no usage chunk may count on every chunk having a choice.
       const carriesUsage = !wire.usageCameAlone && index === choices.length - 1;
       const fields = { ...source.fields, logprobs: undefined, finish_reason: finishReason(choice, source) };
@@ -83,22 +86,30 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
   }
 
   keepAlive(): string {
-    return COMMENT;
+    return KEEP_ALIVE_COMMENT;
   }
 
   error(error: ErrorFields): string {
     return dataEvent({ error });
   }
 
-  /** The role goes out once, in a choice's first chunk: LangChain needs it there, and Python joins repeats. */
-  #chunk(index: number, delta: Fields, fields: Fields = { finish_reason: null }, usage?: Fields): string {
-    const role = this.#calls[index] === undefined ? 'assistant' : undefined;
-    this.#calls[index] ??= 0;
+  /**
+   * Sends the role only in a choice's first chunk. LangChain loses calls without it, and OpenAI's Python SDK joins
+   * repeats.
+   */
+  #chunk(
+    index: number,
+    delta: Unchecked<AssistantMessage>,
+    fields: Unchecked<CompletionChoice> = { finish_reason: null },
+    usage?: Fields,
+  ): string {
+    const role = this.#callsSent[index] === undefined ? 'assistant' : undefined;
+    this.#callsSent[index] ??= 0;
     return this.#event([{ ...fields, index, message: undefined, delta: { role, ...delta } }], usage);
   }
 
-  #event(choices: Fields[], usage: Fields | undefined, envelope = this.#first): string {
-    const { id = 'chatcmpl-callsieve', created = 0, model = this.#model } = this.#first ?? {};
+  #event(choices: Unchecked<CompletionChoice>[], usage: Fields | undefined, envelope = this.#firstChunk): string {
+    const { id = 'chatcmpl-callsieve', created = 0, model = this.#model } = this.#firstChunk ?? {};
     return dataEvent({ ...envelope, id, object: 'chat.completion.chunk', created, model, choices, usage });
   }
 }

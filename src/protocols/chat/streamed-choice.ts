@@ -1,37 +1,40 @@
 import type { Frame } from '../../core/frame.ts';
 import type { Tool } from '../../core/tool.ts';
-import { asArray, asObject, type Fields } from '../../util/json/value.ts';
-import type { Changes } from '../calls.ts';
-import { contentText, newFrame, type Span } from '../wire.ts';
+import { asArray, type Fields } from '../../util/json/value.ts';
+import type { StreamDeviations } from '../common/deviations.ts';
+import { contentText, newFrame, type Span } from '../common/reading.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { asUnchecked } from '../common/unchecked.ts';
 import { readPieces } from './call.ts';
 import { CallAssembler } from './call-assembler.ts';
-import { growReasoning, isSealed, reasoningText } from './reasoning.ts';
+import { appendReasoning, hasEncryptedReasoning, reasoningText } from './reasoning.ts';
 import { isCut, type RawChoice } from './reply.ts';
+import type { AssistantMessage, Completion, CompletionChoice } from './wire-types.ts';
 
-/** The chunk that a frame came in, its choice there, and the part of the choice's delta that is the frame's. */
-export type ChatData = { chunk: Fields; entry?: Fields; delta?: Fields } | undefined;
+/**
+ * A frame's chunk, its entry in that chunk's `choices`, and the part of the entry's delta that the frame stands for.
+ */
+export type ChatData =
+  | { chunk: Unchecked<Completion>; entry?: Unchecked<CompletionChoice>; delta?: Unchecked<AssistantMessage> }
+  | undefined;
 
-interface Mender extends Changes {
-  markMalformed(): void;
-}
+const isNonEmpty = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 
-const saysSomething = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-
-/** One choice as its deltas add up. */
+/** Assembles one choice from its deltas. */
 export class StreamedChoice {
   readonly #index: number;
-  readonly #reader: Mender;
+  readonly #deviations: StreamDeviations;
   readonly #calls: CallAssembler;
   readonly #reasoning: Fields = {};
   #text = '';
   #begun = false;
-  /** The entry that gave its finish reason. */
-  #ending?: Fields;
+  /** The entry that gave the choice its finish reason. */
+  #ending?: Unchecked<CompletionChoice>;
 
-  constructor(index: number, tools: readonly Tool[], reader: Mender) {
+  constructor(index: number, tools: readonly Tool[], deviations: StreamDeviations) {
     this.#index = index;
-    this.#reader = reader;
-    this.#calls = new CallAssembler(tools, reader);
+    this.#deviations = deviations;
+    this.#calls = new CallAssembler(tools, deviations);
   }
 
   get finished(): boolean {
@@ -46,27 +49,27 @@ export class StreamedChoice {
     };
   }
 
-  /** Takes the chunk's entry for this choice, whose own text `span` finds. */
-  read(chunk: Fields, entry: Fields, span: Span): Frame<ChatData>[] {
-    // The OpenAI SDK lets a `message` in a chunk replace what the deltas said.
+  /** Reads this choice's entry in a chunk. `span` finds the entry's original text. */
+  read(chunk: Unchecked<Completion>, entry: Unchecked<CompletionChoice>, span: Span): Frame<ChatData>[] {
+    // The OpenAI SDK lets a `message` in a chunk replace what the deltas said, so one could carry an unchecked call.
     const key = entry.delta == null && entry.message ? 'message' : 'delta';
-    const hidden = asObject(entry.message);
-    const delta = asObject(entry[key]);
+    const strayMessage = asUnchecked<AssistantMessage>(entry.message);
+    const delta = asUnchecked<AssistantMessage>(entry[key]);
     const { role, content, tool_calls: listed, function_call: legacy, ...rest } = delta;
     const isFirst = !this.#begun;
     this.#begun = true;
-    if (key === 'message' || hidden.tool_calls || hidden.function_call || (isFirst && !role))
-      this.#reader.markMalformed();
+    if (key === 'message' || strayMessage.tool_calls || strayMessage.function_call || (isFirst && !role))
+      this.#deviations.noteInEvent('a chunk has a message in place of a delta, or the first delta has no role');
 
     const frames: Frame<ChatData>[] = [];
-    const add = (kind: Frame['kind'], part: Fields, text = '', waits = false) => {
+    const add = (kind: Frame['kind'], part: Unchecked<AssistantMessage>, text = '', waits = false) => {
       const frame = newFrame<ChatData>(kind, { chunk, entry, delta: part }, text, waits);
       frame.choice = this.#index;
       frames.push(frame);
     };
-    if (Object.values(rest).some(saysSomething)) {
-      growReasoning(this.#reasoning, rest);
-      add('reasoning', rest, reasoningText(rest), isSealed(rest));
+    if (Object.values(rest).some(isNonEmpty)) {
+      appendReasoning(this.#reasoning, rest);
+      add('reasoning', rest, reasoningText(rest), hasEncryptedReasoning(rest));
     }
     const text = contentText(content);
     this.#text += text;
@@ -74,10 +77,10 @@ export class StreamedChoice {
     else if (asArray(content).length > 0) add('reasoning', { content });
 
     if (listed || legacy) {
-      for (const piece of readPieces(delta, () => span()?.get(key), this.#reader)) {
+      for (const piece of readPieces(delta, () => span()?.get(key), this.#deviations)) {
         const kind = this.#calls.add(piece);
         if (kind) add(kind, {}, piece.arguments);
-        else this.#reader.markMalformed();
+        else this.#deviations.noteInEvent('an empty piece belongs to no call');
       }
     }
     if (entry.finish_reason) {
@@ -88,9 +91,10 @@ export class StreamedChoice {
     return frames;
   }
 
-  /** Of two finish reasons the first holds, unless that would hide that the reply was cut. */
-  #finish(entry: Fields): void {
-    if (this.#ending && this.#ending.finish_reason !== entry.finish_reason) this.#reader.changed = true;
+  /** If a choice gets two finish reasons the first is kept, unless the second says that the reply was cut short. */
+  #finish(entry: Unchecked<CompletionChoice>): void {
+    if (this.#ending && this.#ending.finish_reason !== entry.finish_reason)
+      this.#deviations.note('a choice has two different finish reasons');
     if (!this.#ending || isCut(entry.finish_reason)) this.#ending = entry;
   }
 }

@@ -1,57 +1,68 @@
 import type { Choice, Reply, Usage } from '../../core/reply.ts';
 import { writeJson } from '../../util/json/json.ts';
-import { asNumber, type Fields } from '../../util/json/value.ts';
-import { type Changes, normaliseCalls, normaliseFinish } from '../calls.ts';
-import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../parts.ts';
+import { asNumber } from '../../util/json/value.ts';
+import { Deviations } from '../common/deviations.ts';
+import { normaliseCalls, normaliseFinish } from '../common/normalise-calls.ts';
+import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../common/parts.ts';
+import { newReply, readBody, textOf } from '../common/reading.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
-import { newReply, readBody, textOf } from '../wire.ts';
 import { inputText, readBlock, writeBlock } from './block.ts';
+import type { Message, TokenUsage } from './wire-types.ts';
 
 const CUT = /^(max_tokens|server_timeout|refusal|model_context_window_exceeded|schema_enforcement_failed)$/;
-/** Server-run tools that only read, and so may run again. */
-const READS_ONLY = /^(web_search|web_fetch|tool_search|advisor)/;
+/** These server-run tools have no side effects, so a retry may run them again. */
+const READ_ONLY_TOOLS = /^(web_search|web_fetch|tool_search|advisor)/;
 
 export const isCut = (reason: unknown): boolean => CUT.test(textOf(reason));
 
-function readUsage(usage: Fields): Usage {
-  const count = (key: string) => asNumber(usage[key]) ?? 0;
+function readUsage(usage: Unchecked<TokenUsage>): Usage {
+  const count = (key: keyof TokenUsage) => asNumber(usage[key]) ?? 0;
   return {
-    // Here alone, cached tokens are not part of the input count.
+    // Unlike the other protocols, Messages does not include cached tokens in its input count.
     input: count('input_tokens') + count('cache_read_input_tokens') + count('cache_creation_input_tokens'),
     output: count('output_tokens'),
     cachedInput: asNumber(usage.cache_read_input_tokens),
   };
 }
 
-export function toReply(envelope: Fields, parts: Part[], request: WireRequest, changes: Changes): Reply<PartsWire> {
-  const calls = normaliseCalls(callsIn(parts), changes);
+export function toReply(
+  envelope: Unchecked<Message>,
+  parts: Part[],
+  request: WireRequest,
+  deviations: Deviations,
+): Reply<PartsWire> {
+  const calls = normaliseCalls(callsIn(parts), deviations);
   const reason = textOf(envelope.stop_reason);
   const finish = isCut(reason) ? 'cut' : reason === 'tool_use' ? 'calls' : 'stop';
-  const ran = parts
+  const serverCalls = parts
     .map(({ fields }) => fields)
     .filter(({ type }) => type === 'server_tool_use' || type === 'mcp_tool_use');
   const choice: Choice = {
     text: joinedText(parts, 'text'),
     reasoning: joinedText(parts, 'reasoning'),
     calls,
-    finish: normaliseFinish(finish, calls, request, changes),
-    serverCalls: ran.map(({ name }) => textOf(name)),
+    finish: normaliseFinish(finish, calls, request, deviations),
+    serverCalls: serverCalls.map(({ name }) => textOf(name)),
   };
-  const reply = newReply({ envelope, parts }, [choice], readUsage, changes);
+  const reply = newReply({ envelope, parts }, [choice], readUsage, deviations);
   reply.unrepeatable =
     Boolean(request.body.get('thread')?.parse()) ||
-    ran.some(({ type, name }) => type === 'mcp_tool_use' || !READS_ONLY.test(textOf(name)));
+    serverCalls.some(({ type, name }) => type === 'mcp_tool_use' || !READ_ONLY_TOOLS.test(textOf(name)));
   return reply;
 }
 
 export function readReply(body: Buffer, request: WireRequest): Reply<PartsWire> {
-  const changes = { changed: false };
-  const { envelope, entries } = readBody(body, 'content', changes);
-  const parts = entries.map(([block, span]) => readBlock(block, inputText(block, span, changes), request.tools));
-  return toReply(envelope, parts, request, changes);
+  const deviations = new Deviations();
+  const { envelope, entries } = readBody(body, 'content', deviations);
+  const parts = entries.map(([block, span]) => readBlock(block, inputText(block, span, deviations), request.tools));
+  return toReply(envelope, parts, request, deviations);
 }
 
-/** A retry's thinking is signed over feedback that the client never saw, so sending it back would break its next turn. */
+/**
+ * Replaces a retry's thinking with the first attempt's. The retry's signature covers feedback that the client never
+ * saw, so the server would refuse it on the client's next turn.
+ */
 export function afterRetry(reply: Reply<PartsWire>, first: Reply<PartsWire>): Reply<PartsWire> {
   const firstParts = first.wire.parts;
   const leading = firstParts.findIndex(({ kind }) => kind !== 'reasoning');
@@ -62,14 +73,14 @@ export function afterRetry(reply: Reply<PartsWire>, first: Reply<PartsWire>): Re
 }
 
 export function stopReason({ choices: [choice], wire }: Reply<PartsWire>): string {
-  const given = textOf(wire.envelope.stop_reason);
-  if (choice?.finish === 'cut') return given;
+  const original = textOf(wire.envelope.stop_reason);
+  if (choice?.finish === 'cut') return original;
   if (choice?.calls.length) return 'tool_use';
-  return given === '' || given === 'tool_use' || isCut(given) ? 'end_turn' : given;
+  return original === '' || original === 'tool_use' || isCut(original) ? 'end_turn' : original;
 }
 
-/** The fields without which SDKs refuse a message, under those that came. */
-export const messageFields = ({ wire, usageFields }: Reply<PartsWire>, model: string): Fields => ({
+/** Returns the message's own fields, with a default for each missing field that SDKs require. */
+export const messageFields = ({ wire, usageFields }: Reply<PartsWire>, model: string): Unchecked<Message> => ({
   id: 'msg_callsieve',
   type: 'message',
   role: 'assistant',

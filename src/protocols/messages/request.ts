@@ -3,17 +3,29 @@ import type { Tool } from '../../core/tool.ts';
 import { readTools } from '../../core/tool-definition.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
-import { appended, type Entry, readTurn, textIn } from '../history.ts';
-import { withInstructions, withoutTools } from '../narrowing.ts';
-import { type PartsWire, writeParts } from '../parts.ts';
+import { appended, type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { type PartsWire, writeParts } from '../common/parts.ts';
+import { textOf } from '../common/reading.ts';
+import { readToolChoice, toolsIn } from '../common/request-tools.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { asUnchecked, fieldParser } from '../common/unchecked.ts';
 import type { Replay, WireRequest } from '../protocol.ts';
-import { readToolChoice, toolsIn } from '../tools.ts';
-import { textOf } from '../wire.ts';
 import { readBlock, writeBlock } from './block.ts';
 import { threadRefusal } from './errors.ts';
+import type {
+  HistoryMessage,
+  OutputConfig,
+  RequestBody,
+  TextBlock,
+  Thread,
+  ToolAdditionBlock,
+  ToolChoiceParameter,
+  ToolResultBlock,
+} from './wire-types.ts';
 
-function entriesOf(message: Json): Entry[] {
-  const entries = (message.get('content')?.items() ?? []).flatMap((block): Entry[] => {
+function entriesOf(message: Json): HistoryEntry[] {
+  const entries = (message.get('content')?.items() ?? []).flatMap((block): HistoryEntry[] => {
     const type = textIn(block, 'type');
     if (type === 'tool_result') {
       const failed = block.get('is_error')?.parse() === true;
@@ -22,27 +34,31 @@ function entriesOf(message: Json): Entry[] {
     const call = type === 'tool_use' && readBlock(asObject(block.parse()), block.get('input')?.text ?? '', []).call;
     return call ? [{ call }] : [];
   });
-  // Text beside results is the agent's own reminder, not the user's word.
+  // Text in a message that also has tool results was added by the agent, so it does not begin a new turn.
   return entries.length === 0 && textIn(message, 'role') === 'user'
     ? [{ userText: textIn(message, 'content') }]
     : entries;
 }
 
 export function readRequest(body: Json): WireRequest {
-  const field = (key: string) => body.get(key)?.parse();
+  const field = fieldParser<RequestBody>(body);
   const tools = toolsIn(body.get('tools'));
   const choice = field('tool_choice');
   const thread = field('thread');
-  const isThreaded = Boolean(asObject(thread).previous_message_id);
+  const isThreaded = Boolean(asUnchecked<Thread>(thread).previous_message_id);
   const request: WireRequest = {
     body,
     model: asString(field('model')) ?? '',
     stream: field('stream') === true,
     tools,
     moreToolsUpstream: isThreaded && tools.length === 0,
-    toolChoice: readToolChoice(choice, tools, asObject(choice).disable_parallel_tool_use !== true),
+    toolChoice: readToolChoice(
+      choice,
+      tools,
+      asUnchecked<ToolChoiceParameter>(choice).disable_parallel_tool_use !== true,
+    ),
     maxTokens: asNumber(field('max_tokens')),
-    wantsJson: Boolean(asObject(field('output_config')).format ?? field('output_format')),
+    wantsJson: Boolean(asUnchecked<OutputConfig>(field('output_config')).format ?? field('output_format')),
     turn: () => readTurn(body.get('messages'), entriesOf, isThreaded),
   };
   if (thread && (tools.length > 0 || toolsInHistory(request).length > 0)) request.uncheckable = threadRefusal();
@@ -52,17 +68,19 @@ export function readRequest(body: Json): WireRequest {
 export function toolsInHistory({ body }: WireRequest): Tool[] {
   const history = body.get('messages');
   if (!history?.bytes.includes('tool_addition')) return [];
-  const blocks = asArray(history.parse()).flatMap((message) => asArray(asObject(message).content).map(asObject));
+  const blocks = asArray(history.parse()).flatMap((message) =>
+    asArray(asUnchecked<HistoryMessage>(message).content).map(asUnchecked<ToolAdditionBlock>),
+  );
   return readTools(blocks.filter(({ type }) => type === 'tool_addition').map(({ tool }) => asObject(tool).definition));
 }
 
 export function narrow(request: WireRequest, { without, instructions }: Narrowing): Json {
   const { body } = request;
-  const changes = withoutTools(request, without);
-  // A server is refused without its toolset.
-  if (without.some(({ name }) => name === 'mcp_toolset')) changes.mcp_servers = undefined;
-  if (instructions) changes.system = withInstructions(body.get('system'), instructions);
-  return body.with(changes);
+  const edits: Unchecked<RequestBody> = withoutTools(request, without);
+  // Anthropic refuses a request that lists an MCP server without its toolset.
+  if (without.some(({ name }) => name === 'mcp_toolset')) edits.mcp_servers = undefined;
+  if (instructions) edits.system = withInstructions(body.get('system'), instructions);
+  return body.with(edits);
 }
 
 export function retry(body: Json, { reply, choice, feedback }: Replay<PartsWire>): Json {
@@ -70,11 +88,11 @@ export function retry(body: Json, { reply, choice, feedback }: Replay<PartsWire>
   const content = writeParts(reply.wire.parts, choice, writeBlock).filter(
     ({ type, text }) => type !== 'text' || /\S/.test(textOf(text)),
   );
-  const answers = feedback.map((text, index) => {
+  const answers = feedback.map((text, index): ToolResultBlock | TextBlock => {
     const call = choice.calls[index];
-    return call ? { type: 'tool_result', tool_use_id: call.id, is_error: true, content: text } : writeBlock.text(text);
+    return call ? { type: 'tool_result', tool_use_id: call.id, is_error: true, content: text } : { type: 'text', text };
   });
-  const attempt = [
+  const attempt: Unchecked<HistoryMessage>[] = [
     { role: 'assistant', content },
     { role: 'user', content: answers },
   ];

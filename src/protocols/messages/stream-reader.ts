@@ -2,20 +2,23 @@ import { unreadable } from '../../core/api-error.ts';
 import type { Frame } from '../../core/frame.ts';
 import type { Reply } from '../../core/reply.ts';
 import { Json } from '../../util/json/json.ts';
-import { asArray, asObject, type Fields } from '../../util/json/value.ts';
-import { type EventData, EventReader } from '../event-reader.ts';
-import type { PartsWire } from '../parts.ts';
+import { asArray, asObject } from '../../util/json/value.ts';
+import type { PartsWire } from '../common/parts.ts';
+import { errorInReply, newFrame, type Span, textOf } from '../common/reading.ts';
+import { type EventData, TypedEventReader } from '../common/typed-event-reader.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { asUnchecked } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
-import { errorInReply, newFrame, type Span, textOf } from '../wire.ts';
 import { isCut, toReply } from './reply.ts';
 import { StreamedBlock } from './streamed-block.ts';
+import type { ContentBlock, Message, MessagesEvent } from './wire-types.ts';
 
-export class MessagesReader extends EventReader {
+export class MessagesReader extends TypedEventReader {
   readonly #request: WireRequest;
   readonly #blocks: StreamedBlock[] = [];
   readonly #byIndex = new Map<unknown, StreamedBlock>();
-  #envelope?: Fields;
-  #deltas = 0;
+  #envelope?: Unchecked<Message>;
+  #messageDeltas = 0;
 
   constructor(request: WireRequest) {
     super();
@@ -27,28 +30,28 @@ export class MessagesReader extends EventReader {
   }
 
   reply(): Reply<PartsWire> {
-    this.changed ||= !this.closed;
+    if (!this.closed) this.deviations.note('the stream lacks message_stop');
     const parts = this.#blocks.map((block) => block.part(this.#request.tools));
-    return toReply(this.#envelope ?? {}, parts, this.#request, this);
+    return toReply(this.#envelope ?? {}, parts, this.#request, this.deviations);
   }
 
-  protected framesOfTyped(event: Fields, data: string): Frame<EventData>[] {
+  protected framesOfTyped(event: Unchecked<MessagesEvent>, data: string): Frame<EventData>[] {
     switch (event.type) {
       case 'error':
         throw errorInReply(data, true);
       case 'message_start':
-        return this.#start(event, data);
+        return this.#startMessage(event, data);
       case 'content_block_start':
         return [this.#startBlock(event, () => Json.read(data).get('content_block'))];
       case 'content_block_delta':
       case 'content_block_stop':
-        return [this.#inBlock(event)];
+        return [this.#continueBlock(event)];
       case 'message_delta':
-        this.#update(event);
+        this.#applyMessageDelta(event);
         return [newFrame('ending', { event })];
       case 'message_stop':
-        // Clients take the message as it stands here.
-        if (this.#deltas === 0) this.changed = true;
+        // Clients take the message as final here, so they would miss a stop reason that came later.
+        if (this.#messageDeltas === 0) this.deviations.note('message_stop comes before any message_delta');
         this.closed = true;
         return [newFrame('ending', { event })];
       default:
@@ -56,29 +59,32 @@ export class MessagesReader extends EventReader {
     }
   }
 
-  /** A message may begin with whole blocks, which are then given their own events. */
-  #start(event: Fields, source: string): Frame<EventData>[] {
-    if (this.#envelope && this.#blocks.length === 0) return this.dropped();
+  /**
+   * Some servers put whole blocks in `message_start`. Each is given its own events, so that it is checked like any
+   * other.
+   */
+  #startMessage(event: Unchecked<MessagesEvent>, source: string): Frame<EventData>[] {
+    if (this.#envelope && this.#blocks.length === 0) return this.dropEvent('message_start is repeated');
     if (this.#envelope) throw unreadable('it begins twice');
-    const message = asObject(event.message);
+    const message = asUnchecked<Message>(event.message);
     this.#envelope = message;
     const blocks = asArray(message.content).flatMap((block, index) => {
-      this.markMalformed();
+      this.deviations.noteInEvent('message_start already holds blocks');
       const start = { type: 'content_block_start', index, content_block: block };
       return [
         this.#startBlock(start, () => Json.read(source).at(`/message/content/${index}`)),
-        this.#inBlock({ type: 'content_block_stop', index }),
+        this.#continueBlock({ type: 'content_block_stop', index }),
       ];
     });
     return [newFrame('opening', { event: { ...event, message: { ...message, content: [] } } }, '', true), ...blocks];
   }
 
-  #update({ delta, usage }: Fields): void {
-    this.#deltas++;
-    if (!usage) this.changed = true;
-    // Content here would reach clients that lay the delta over the message.
-    const { content, ...fields } = asObject(delta);
-    if (content) this.changed = true;
+  #applyMessageDelta({ delta, usage }: Unchecked<MessagesEvent>): void {
+    this.#messageDeltas++;
+    if (!usage) this.deviations.note('message_delta has no usage');
+    // Some clients merge this delta into the message, so content in it would reach them unchecked.
+    const { content, ...fields } = asUnchecked<Message>(delta);
+    if (content) this.deviations.note('message_delta holds content');
     const counts = Object.entries(asObject(usage)).filter(([, count]) => count !== null);
     const before = this.#envelope ?? {};
     // A second stop reason must not hide that the reply was cut.
@@ -91,25 +97,26 @@ export class MessagesReader extends EventReader {
     };
   }
 
-  #startBlock(event: Fields, span: Span): Frame<EventData> {
+  #startBlock(event: Unchecked<MessagesEvent>, span: Span): Frame<EventData> {
     if (!this.#envelope) throw unreadable('a block comes before message_start');
-    const fields = asObject(event.content_block);
-    const block = new StreamedBlock(this.#blocks.length, fields, span, this);
-    // At a gap in the indexes the Anthropic SDK silently empties a call's input.
-    if (event.index !== block.position || this.#deltas > 0) this.markMalformed();
+    const fields = asUnchecked<ContentBlock>(event.content_block);
+    const block = new StreamedBlock(this.#blocks.length, fields, span, this.deviations);
+    // If the indexes have a gap, the Anthropic SDK silently empties a call's input.
+    if (event.index !== block.position || this.#messageDeltas > 0)
+      this.deviations.noteInEvent('a block begins under the wrong index, or after message_delta');
     this.#blocks.push(block);
     this.#byIndex.set(event.index, block);
     const text = block.kind === 'text' ? textOf(fields.text) : '';
     return newFrame(block.kind, { event, part: block.position }, text, text === '');
   }
 
-  #inBlock(event: Fields): Frame<EventData> {
+  #continueBlock(event: Unchecked<MessagesEvent>): Frame<EventData> {
     const block = this.#byIndex.get(event.index);
     if (!block) throw unreadable('it goes on with a block that never began');
-    if (block.stopped || this.#deltas > 0) this.changed = true;
+    if (block.stopped || this.#messageDeltas > 0) this.deviations.note('a block goes on after its end');
     const stops = event.type === 'content_block_stop';
     block.stopped ||= stops;
-    const text = stops ? '' : block.grow(asObject(event.delta));
+    const text = stops ? '' : block.applyDelta(asObject(event.delta));
     return newFrame(block.kind === 'call' ? 'arguments' : block.kind, { event, part: block.position }, text);
   }
 }

@@ -1,70 +1,76 @@
 import type { ErrorFields } from '../../core/api-error.ts';
 import type { Frame } from '../../core/frame.ts';
 import type { Call, Reply } from '../../core/reply.ts';
-import { asObject, type Fields } from '../../util/json/value.ts';
-import type { EventData } from '../event-reader.ts';
-import type { PartsWire } from '../parts.ts';
+import { asObject } from '../../util/json/value.ts';
+import type { PartsWire } from '../common/parts.ts';
+import type { EventData } from '../common/typed-event-reader.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import type { StreamWriter, WireRequest } from '../protocol.ts';
-import { COMMENT, namedEvent } from '../sse.ts';
+import { KEEP_ALIVE_COMMENT, namedEvent } from '../sse/write-event.ts';
 import { writeBlock } from './block.ts';
 import { errorBody } from './errors.ts';
 import { messageFields, stopReason } from './reply.ts';
+import type { BlockDelta, ContentBlock, MessagesEvent } from './wire-types.ts';
 
 interface OpenBlock {
   index: number;
   isText: boolean;
 }
 
-const start = (index: number, block: Fields) =>
-  namedEvent({ type: 'content_block_start', index, content_block: block });
-const grow = (index: number, delta: Fields) => namedEvent({ type: 'content_block_delta', index, delta });
-const stop = (index: number) => namedEvent({ type: 'content_block_stop', index });
+const writeEvent = (event: Unchecked<MessagesEvent>) => namedEvent(event);
+const blockStart = (index: number, block: Unchecked<ContentBlock>) =>
+  writeEvent({ type: 'content_block_start', index, content_block: block });
+const blockDelta = (index: number, delta: BlockDelta) => writeEvent({ type: 'content_block_delta', index, delta });
+const blockStop = (index: number) => writeEvent({ type: 'content_block_stop', index });
 
+/** Writes a Messages stream, with one `message_start` and with blocks that are numbered without gaps. */
 export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   verbatim = true;
   readonly #model: string;
   #begun = false;
   #isRetry = false;
-  #blocks = 0;
-  /** By their position in the current attempt. */
-  readonly #open = new Map<number, OpenBlock>();
+  #blocksSent = 0;
+  /** The blocks that the client has open, keyed by their position in the current attempt. */
+  readonly #openBlocks = new Map<number, OpenBlock>();
 
   constructor({ model }: WireRequest) {
     this.#model = model;
   }
 
-  edit(): void {
+  startRewriting(): void {
     this.verbatim = false;
   }
 
   frame({ kind, raw, data }: Frame<EventData>): Buffer | string {
     if (!data) return raw;
-    // A retry's thinking is signed over feedback that the client never saw.
+    // A retry's thinking is left out. Its signature covers feedback that the client never saw, so it cannot be sent
+    // back.
     if ((kind === 'reasoning' && this.#isRetry) || (kind === 'opening' && this.#begun)) return '';
     const { event, part } = data;
     this.#begun ||= kind === 'opening';
     if (part === undefined) return this.verbatim ? raw : namedEvent(event);
 
-    if (event.type === 'content_block_start') this.#open.set(part, { index: this.#blocks++, isText: kind === 'text' });
-    const block = this.#open.get(part);
-    if (event.type === 'content_block_stop') this.#open.delete(part);
+    if (event.type === 'content_block_start')
+      this.#openBlocks.set(part, { index: this.#blocksSent++, isText: kind === 'text' });
+    const block = this.#openBlocks.get(part);
+    if (event.type === 'content_block_stop') this.#openBlocks.delete(part);
     if (this.verbatim) return raw;
-    return block ? namedEvent({ ...event, index: block.index }) : '';
+    return block ? writeEvent({ ...event, index: block.index }) : '';
   }
 
   open(reply: Reply<PartsWire>): string {
     if (this.#begun) return '';
     this.#begun = true;
-    return namedEvent({
+    return writeEvent({
       type: 'message_start',
       message: { ...messageFields(reply, this.#model), content: [], stop_reason: null },
     });
   }
 
   text(_choice: number, text: string): string {
-    const open = [...this.#open.values()].findLast(({ isText }) => isText);
-    const delta = { type: 'text_delta', text };
-    if (open) return (text && grow(open.index, delta)) + this.#close(({ isText }) => isText);
+    const open = [...this.#openBlocks.values()].findLast(({ isText }) => isText);
+    const delta: BlockDelta = { type: 'text_delta', text };
+    if (open) return (text && blockDelta(open.index, delta)) + this.#close(({ isText }) => isText);
     // Anthropic would refuse a blank block on the client's next turn.
     return /\S/.test(text) ? this.#wholeBlock(writeBlock.text(''), delta) : '';
   }
@@ -74,8 +80,8 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
     return this.#wholeBlock(block, { type: 'input_json_delta', partial_json: call.arguments });
   }
 
-  abandon(): string {
-    this.edit();
+  closeRejectedAttempt(): string {
+    this.startRewriting();
     this.#isRetry = true;
     return this.#close();
   }
@@ -83,27 +89,27 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   end(reply: Reply<PartsWire>): string {
     const { stop_sequence, stop_details, container, context_management, usage } = messageFields(reply, this.#model);
     const delta = { stop_reason: stopReason(reply), stop_sequence, stop_details, container };
-    // The whole usage goes here, where it overwrites what message_start said of the first attempt.
-    const ending = namedEvent({ type: 'message_delta', delta, context_management, usage: asObject(usage) });
-    return this.#close() + ending + namedEvent({ type: 'message_stop' });
+    // The complete usage is sent here, because it overwrites the first attempt's counts in message_start.
+    const ending = writeEvent({ type: 'message_delta', delta, context_management, usage: asObject(usage) });
+    return this.#close() + ending + writeEvent({ type: 'message_stop' });
   }
 
   keepAlive(): string {
-    return COMMENT;
+    return KEEP_ALIVE_COMMENT;
   }
 
   error(error: ErrorFields): string {
     return namedEvent(errorBody(error));
   }
 
-  #wholeBlock(block: Fields, delta: Fields): string {
-    const index = this.#blocks++;
-    return start(index, block) + grow(index, delta) + stop(index);
+  #wholeBlock(block: Unchecked<ContentBlock>, delta: BlockDelta): string {
+    const index = this.#blocksSent++;
+    return blockStart(index, block) + blockDelta(index, delta) + blockStop(index);
   }
 
-  #close(which = (_block: OpenBlock) => true): string {
-    const closing = [...this.#open].filter(([, block]) => which(block));
-    for (const [part] of closing) this.#open.delete(part);
-    return closing.map(([, { index }]) => stop(index)).join('');
+  #close(shouldClose = (_block: OpenBlock) => true): string {
+    const closing = [...this.#openBlocks].filter(([, block]) => shouldClose(block));
+    for (const [part] of closing) this.#openBlocks.delete(part);
+    return closing.map(([, { index }]) => blockStop(index)).join('');
   }
 }

@@ -1,44 +1,48 @@
 import { unreadable } from '../../core/api-error.ts';
 import type { Tool } from '../../core/tool.ts';
-import { asArray, type Fields } from '../../util/json/value.ts';
-import type { Changes } from '../calls.ts';
-import type { Part } from '../parts.ts';
-import { type Span, textOf } from '../wire.ts';
+import { asArray } from '../../util/json/value.ts';
+import type { Deviations } from '../common/deviations.ts';
+import type { Part } from '../common/parts.ts';
+import { type Span, textOf } from '../common/reading.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import { blockKind, inputText, readBlock } from './block.ts';
+import type { BlockDelta, ContentBlock } from './wire-types.ts';
 
-/** The field of a delta, and of its block, that holds each kind of text. */
-const TEXT_FIELDS = new Map<unknown, string>([
+/** For each type of delta that carries text, the field that holds the text in both the delta and its block. */
+const TEXT_FIELDS = new Map<unknown, 'text' | 'thinking' | 'signature'>([
   ['text_delta', 'text'],
   ['thinking_delta', 'thinking'],
   ['signature_delta', 'signature'],
 ]);
 
-/** One block as its deltas add up. */
+/** Assembles one content block from its deltas. */
 export class StreamedBlock {
   readonly position: number;
   readonly kind: Part['kind'];
   stopped = false;
-  readonly #block: Fields;
-  readonly #changes: Changes;
-  /** The input as the block's start gave it, and as its deltas did. */
+  readonly #block: Unchecked<ContentBlock>;
+  readonly #deviations: Deviations;
+  /** The input that `content_block_start` gave. It is used only if no delta brings any. */
   readonly #startInput: string;
-  #input = '';
+  #streamedInput = '';
 
-  constructor(position: number, block: Fields, span: Span, changes: Changes) {
+  constructor(position: number, block: Unchecked<ContentBlock>, span: Span, deviations: Deviations) {
     this.position = position;
     this.kind = blockKind(block);
     this.#block = { ...block };
-    this.#changes = changes;
-    this.#startInput = inputText(block, span, changes);
-    // Some clients add the deltas to such an input, some replace it, and LangChain never reads it.
-    if (this.kind === 'call' && !/^(\{\s*\})?$/.test(this.#startInput)) changes.changed = true;
+    this.#deviations = deviations;
+    this.#startInput = inputText(block, span, deviations);
+    // Clients disagree about input in a block's start. Some append the deltas to it, some replace it, and LangChain
+    // never reads it.
+    if (this.kind === 'call' && !/^(\{\s*\})?$/.test(this.#startInput))
+      deviations.note('a call has its input in content_block_start');
   }
 
   /** Returns what the delta adds to the text, thinking or input. */
-  grow(delta: Fields): string {
-    if (delta.type === 'input_json_delta') return this.#growInput(delta.partial_json);
+  applyDelta(delta: Unchecked<BlockDelta>): string {
+    if (delta.type === 'input_json_delta') return this.#appendInput(delta.partial_json);
     if (this.kind === 'call') {
-      this.#changes.changed = true;
+      this.#deviations.note('a call gets a delta that is not input');
       return '';
     }
     const block = this.#block;
@@ -54,16 +58,16 @@ export class StreamedBlock {
   }
 
   part(tools: readonly Tool[]): Part {
-    if (!this.stopped) this.#changes.changed = true;
-    return readBlock(this.#block, this.#input || this.#startInput, tools);
+    if (!this.stopped) this.#deviations.note('a block is never stopped');
+    return readBlock(this.#block, this.#streamedInput || this.#startInput, tools);
   }
 
-  #growInput(piece: unknown): string {
+  #appendInput(piece: unknown): string {
     if (this.kind === 'text' || this.kind === 'reasoning' || !this.#block.type)
       throw unreadable('it gives arguments to what is no call');
-    if (typeof piece !== 'string') this.#changes.changed = true;
+    if (typeof piece !== 'string') this.#deviations.note('partial_json is not text');
     const text = textOf(piece);
-    this.#input += text;
+    this.#streamedInput += text;
     return text;
   }
 }

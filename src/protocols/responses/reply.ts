@@ -1,64 +1,71 @@
 import type { Choice, Reply } from '../../core/reply.ts';
 import { writeJson } from '../../util/json/json.ts';
-import { asString, type Fields } from '../../util/json/value.ts';
-import { type Changes, normaliseCalls } from '../calls.ts';
-import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../parts.ts';
-import { newReply, readBody, readOpenAiUsage, textOf } from '../wire.ts';
+import { asString } from '../../util/json/value.ts';
+import { Deviations } from '../common/deviations.ts';
+import { normaliseCalls } from '../common/normalise-calls.ts';
+import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../common/parts.ts';
+import { newReply, readBody, readOpenAiUsage, textOf } from '../common/reading.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import { toolsInOutput } from './definitions.ts';
 import { builtinName, readItem, writeItem } from './item.ts';
 import type { ResponsesRequest } from './request.ts';
+import type { Item, ResponseObject } from './wire-types.ts';
 
-/** Server-run tools that change nothing, and so may run again. */
-const READS_ONLY = /^(web_search|file_search|tool_search|image_generation)/;
+/** These server-run tools have no side effects, so a retry may run them again. */
+const READ_ONLY_TOOLS = /^(web_search|file_search|tool_search|image_generation)/;
 
-/** A server that keeps nothing says so in its response, whatever the request asked. */
-export const isStored = (request: ResponsesRequest, envelope: Fields): boolean =>
+/** A server that stores nothing sets `store: false` in its response, whatever the request asked for. */
+export const isStored = (request: ResponsesRequest, envelope: Unchecked<ResponseObject>): boolean =>
   request.stored && envelope.store !== false;
 
 export function toReply(
-  envelope: Fields,
+  envelope: Unchecked<ResponseObject>,
   parts: Part[],
   request: ResponsesRequest,
-  changes: Changes,
+  deviations: Deviations,
 ): Reply<PartsWire> {
-  const calls = normaliseCalls(callsIn(parts), changes);
+  const calls = normaliseCalls(callsIn(parts), deviations);
   const others = parts.filter(({ kind }) => kind === 'other').map(({ fields }) => fields);
-  const ran = others.filter(({ type }) => /_call$|^program$|^mcp_approval_request$/.test(textOf(type)));
-  const isWhole =
+  const serverCalls = others.filter(({ type }) => /_call$|^program$|^mcp_approval_request$/.test(textOf(type)));
+  const isComplete =
     (envelope.status ?? 'completed') === 'completed' && calls.every(({ opaque }) => opaque?.status !== 'incomplete');
   const choice: Choice = {
     text: joinedText(parts, 'text'),
     reasoning: joinedText(parts, 'reasoning'),
     calls,
-    finish: isWhole ? (calls.length > 0 ? 'calls' : 'stop') : 'cut',
-    serverCalls: ran.flatMap((item) => [builtinName(item, request.tools), asString(item.name) ?? []].flat()),
+    finish: isComplete ? (calls.length > 0 ? 'calls' : 'stop') : 'cut',
+    serverCalls: serverCalls.flatMap((item) => [builtinName(item, request.tools), asString(item.name) ?? []].flat()),
   };
-  const reply = newReply({ envelope, parts }, [choice], readOpenAiUsage, changes);
+  const reply = newReply({ envelope, parts }, [choice], readOpenAiUsage, deviations);
   reply.loadedTools = toolsInOutput(others);
-  reply.unrepeatable = request.inConversation || ran.some(({ type }) => !READS_ONLY.test(textOf(type)));
+  reply.unrepeatable = request.inConversation || serverCalls.some(({ type }) => !READ_ONLY_TOOLS.test(textOf(type)));
   reply.stored = isStored(request, envelope);
   return reply;
 }
 
 export function readReply(body: Buffer, request: ResponsesRequest): Reply<PartsWire> {
-  const changes = { changed: false };
-  const { envelope, entries } = readBody(body, 'output', changes);
-  const parts = entries.map(([item, span]) => readItem(item, span, request.tools, changes));
-  return toReply(envelope, parts, request, changes);
+  const deviations = new Deviations();
+  const { envelope, entries } = readBody(body, 'output', deviations);
+  const parts = entries.map(([item, span]) => readItem(item, span, request.tools, deviations));
+  return toReply(envelope, parts, request, deviations);
 }
 
-/** The fields without which SDKs refuse a response, under those that came. */
-export const responseFields = (envelope: Fields, model: string): Fields => ({
+/** Returns the response's own fields, with a default for each missing field that SDKs require. */
+export const responseFields = (envelope: Unchecked<ResponseObject>, model: string): Unchecked<ResponseObject> => ({
   id: 'resp_callsieve',
   object: 'response',
   created_at: 0,
   model,
   ...envelope,
-  // Some servers repeat the text here, markup included. SDKs work it out by themselves.
+  // Some servers repeat the text here, including any leaked call. SDKs compute this field themselves.
   output_text: undefined,
 });
 
-export function endedResponse(reply: Reply<PartsWire>, output: Fields[], model: string): Fields {
+export function endedResponse(
+  reply: Reply<PartsWire>,
+  output: Unchecked<Item>[],
+  model: string,
+): Unchecked<ResponseObject> {
   const status =
     reply.choices[0]?.finish === 'cut' ? {} : { status: 'completed', incomplete_details: null, error: null };
   return { ...responseFields(reply.wire.envelope, model), ...status, output, usage: reply.usageFields };

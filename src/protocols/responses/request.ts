@@ -3,27 +3,32 @@ import type { Narrowing, Turn } from '../../core/request.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
-import { type Entry, readTurn, textIn } from '../history.ts';
-import { withInstructions, withoutTools } from '../narrowing.ts';
+import { Deviations } from '../common/deviations.ts';
+import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { readToolChoice } from '../common/request-tools.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { fieldParser } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
-import { readToolChoice } from '../tools.ts';
 import { declaredTools, inputWithout, toolsInHistory } from './definitions.ts';
 import { readItem } from './item.ts';
+import type { RequestBody } from './wire-types.ts';
 
 export interface ResponsesRequest extends WireRequest {
   /** The upstream is asked to keep the response, which is the default. */
   stored: boolean;
   /** The upstream adds every finished attempt to a `conversation`. */
   inConversation: boolean;
+  /** The request asks for reasoning in encrypted form, which the client will send back on its next turn. */
   encryptsReasoning: boolean;
 }
 
-function entriesOf(span: Json, tools: readonly Tool[]): Entry[] {
+function entriesOf(span: Json, tools: readonly Tool[]): HistoryEntry[] {
   if (textIn(span, 'role') === 'user') return [{ userText: textIn(span, 'content') }];
   const type = textIn(span, 'type');
   if (type.endsWith('_output')) return [{ resultOf: textIn(span, 'call_id'), result: () => textIn(span, 'output') }];
   if (!type.endsWith('_call')) return [];
-  const { call } = readItem(asObject(span.parse()), () => span, tools, { changed: false });
+  const { call } = readItem(asObject(span.parse()), () => span, tools, new Deviations());
   return call ? [{ call }] : [];
 }
 
@@ -33,7 +38,7 @@ function turnOf(input: Json | undefined, tools: readonly Tool[], isStoredUpstrea
 }
 
 export function readRequest(body: Json): ResponsesRequest {
-  const field = (key: string) => body.get(key)?.parse();
+  const field = fieldParser<RequestBody>(body);
   const tools = declaredTools(body);
   const hasStoredPrompt = Boolean(field('prompt'));
   const inConversation = Boolean(field('conversation'));
@@ -63,8 +68,8 @@ export function readRequest(body: Json): ResponsesRequest {
 
 export function narrow(request: WireRequest, { without, instructions }: Narrowing): Json {
   const { body } = request;
-  const changes = withoutTools(request, without);
-  if (without.length > 0) changes.input = inputWithout(body.get('input'), without);
-  if (instructions) changes.instructions = withInstructions(body.get('instructions'), instructions);
-  return body.with(changes);
+  const edits: Unchecked<RequestBody> = withoutTools(request, without);
+  if (without.length > 0) edits.input = inputWithout(body.get('input'), without);
+  if (instructions) edits.instructions = withInstructions(body.get('instructions'), instructions);
+  return body.with(edits);
 }

@@ -1,6 +1,8 @@
-import type { EventData } from '../event-reader.ts';
-import type { PartsWire } from '../parts.ts';
+import type { PartsWire } from '../common/parts.ts';
+import type { EventData } from '../common/typed-event-reader.ts';
 import type { Protocol } from '../protocol.ts';
+import { routingUnderV1 } from '../routing.ts';
+import { SSE_FRAMING } from '../sse/framing.ts';
 import { toolsInHistory } from './definitions.ts';
 import { readReply, writeReply } from './reply.ts';
 import { narrow, type ResponsesRequest, readRequest } from './request.ts';
@@ -8,10 +10,14 @@ import { retry } from './retry.ts';
 import { ResponsesReader } from './stream-reader.ts';
 import { ResponsesWriter } from './stream-writer.ts';
 
+const PATH = '/responses';
+
 /** OpenAI Responses. */
 export const responses: Protocol<ResponsesRequest, PartsWire, EventData> = {
   name: 'responses',
-  path: '/responses',
+  path: PATH,
+  routing: routingUnderV1(PATH),
+  framing: SSE_FRAMING,
   readRequest,
   toolsInHistory,
   narrow,

@@ -1,32 +1,35 @@
 import type { Json } from '../../util/json/json.ts';
-import { asArray, type Fields } from '../../util/json/value.ts';
-import { appended } from '../history.ts';
-import { type PartsWire, writeParts } from '../parts.ts';
+import { asArray } from '../../util/json/value.ts';
+import { appended } from '../common/history.ts';
+import { type PartsWire, writeParts } from '../common/parts.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import type { Replay } from '../protocol.ts';
 import { itemKind, writeItem } from './item.ts';
+import type { CallOutput, Item, UserMessage } from './wire-types.ts';
 
-/** A server looks a reasoning item with nothing in it up by its id, which fails if it was not stored. */
-const isOnlyAnId = (item: Fields) =>
+/** A server looks up an empty reasoning item by its id, which fails if the response was not stored. */
+const isOnlyAnId = (item: Unchecked<Item>) =>
   item.type === 'reasoning' && !item.encrypted_content && asArray(item.content).length === 0;
 
-function replayedItems({ reply, choice }: Replay<PartsWire>): Fields[] {
+function replayedItems({ reply, choice }: Replay<PartsWire>): Unchecked<Item>[] {
   const calls = choice.calls.filter(({ kind }) => kind !== 'builtin');
   const written = writeParts(reply.wire.parts, { ...choice, calls }, writeItem);
-  // Reasoning is refused unless something that it led to follows it.
+  // Servers refuse a reasoning item that is not followed by the item that it led to.
   const items = written.slice(0, written.findLastIndex((item) => item.type !== 'reasoning') + 1);
   const kept = reply.stored ? items : items.filter((item) => !isOnlyAnId(item));
-  // An item's id, in turn, is refused without its reasoning.
+  // Servers also refuse an item's id without the reasoning that led to it, so the ids go when any reasoning does.
   return kept.length === items.length
     ? items
     : kept.map((item) => (itemKind(item) === 'other' ? item : { ...item, id: undefined }));
 }
 
 export function retry(body: Json, replay: Replay<PartsWire>): Json {
-  const results: Fields[] = [];
-  const notes: Fields[] = [];
+  const results: CallOutput[] = [];
+  const notes: UserMessage[] = [];
   for (const [index, text] of replay.feedback.entries()) {
     const call = replay.choice.calls[index];
-    // A built-in's result has a shape of its own, such as a screenshot, so its call is left out and spoken of instead.
+    // The result of a built-in tool has its own shape, such as a screenshot, and cannot carry feedback. So its call is
+    // left out, and the feedback goes in a user message.
     if (!call || call.kind === 'builtin') notes.push({ role: 'user', content: text });
     else
       results.push({

@@ -1,21 +1,26 @@
 import type { ErrorFields } from '../../core/api-error.ts';
 import type { Frame } from '../../core/frame.ts';
 import type { Call, Reply } from '../../core/reply.ts';
-import { asObject, type Fields } from '../../util/json/value.ts';
-import type { EventData } from '../event-reader.ts';
-import type { PartsWire } from '../parts.ts';
+import { asObject } from '../../util/json/value.ts';
+import type { PartsWire } from '../common/parts.ts';
+import type { EventData } from '../common/typed-event-reader.ts';
+import type { Unchecked } from '../common/unchecked.ts';
 import type { StreamWriter } from '../protocol.ts';
-import { COMMENT, namedEvent } from '../sse.ts';
+import { KEEP_ALIVE_COMMENT, namedEvent } from '../sse/write-event.ts';
 import { callEvents } from './item-events.ts';
 import { endedResponse, isStored, responseFields } from './reply.ts';
 import type { ResponsesRequest } from './request.ts';
-import { OWN, SentOutput } from './sent-output.ts';
+import { SentOutput, SYNTHETIC_POSITION } from './sent-output.ts';
+import type { ResponseObject, ResponsesEvent } from './wire-types.ts';
 
+/**
+ * Writes a Responses stream, with one response id, items numbered without gaps, and a final output that matches them.
+ */
 export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
   verbatim = true;
   readonly #request: ResponsesRequest;
   /** The response as it was announced, whose id the whole stream keeps. */
-  #created?: Fields;
+  #created?: Unchecked<ResponseObject>;
   #sequence = 0;
   readonly #output = new SentOutput();
 
@@ -23,7 +28,7 @@ export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
     this.#request = request;
   }
 
-  edit(): void {
+  startRewriting(): void {
     this.verbatim = false;
   }
 
@@ -50,16 +55,16 @@ export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
   }
 
   call(_choice: number, call: Call): string {
-    return this.#events(this.#output.place(OWN, callEvents(call)));
+    return this.#events(this.#output.place(SYNTHETIC_POSITION, callEvents(call)));
   }
 
-  abandon(): string {
-    if (this.#created) this.edit();
+  closeRejectedAttempt(): string {
+    if (this.#created) this.startRewriting();
     return this.#events(this.#output.closeAll());
   }
 
   end(reply: Reply<PartsWire>): string {
-    const closing = this.abandon();
+    const closing = this.closeRejectedAttempt();
     const response = { ...endedResponse(reply, this.#output.items, this.#request.model), id: this.#created?.id };
     return (
       closing +
@@ -67,17 +72,23 @@ export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
     );
   }
 
-  /** Codex ignores comments. But a stored response's id must not go out while a retry could still change it. */
+  /**
+   * Codex ignores comments, so it needs a real event to keep waiting. That event gives out the response's id, so a
+   * comment is sent instead while a retry could still change the id of a stored response.
+   */
   keepAlive(opening: Frame<EventData> | undefined): string {
     const announced = asObject(opening?.data?.event.response);
-    if (!this.#created && (!opening || isStored(this.#request, announced))) return COMMENT;
-    this.edit();
+    if (!this.#created && (!opening || isStored(this.#request, announced))) return KEEP_ALIVE_COMMENT;
+    this.startRewriting();
     return (
       this.#begin(announced) + this.#event({ type: 'response.in_progress', response: this.#snapshot('in_progress') })
     );
   }
 
-  /** Only a nested error makes every SDK raise, and only the code `invalid_prompt` stops Codex from sending the request again. */
+  /**
+   * Sends the error in two events. Only a nested `error` object makes every SDK throw, and only the code
+   * `invalid_prompt` in `response.failed` stops Codex from sending the request again.
+   */
   error(error: ErrorFields, opening: Frame<EventData> | undefined): string {
     const { message, param = null, type = 'server_error' } = error;
     const code = error.code ?? type;
@@ -90,22 +101,22 @@ export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
     );
   }
 
-  #begin(envelope: Fields): string {
+  #begin(envelope: Unchecked<ResponseObject>): string {
     if (this.#created) return '';
     this.#created = responseFields(envelope, this.#request.model);
     return this.#event({ type: 'response.created', response: this.#snapshot('in_progress') });
   }
 
-  /** Clients replace what they have with it, so it holds the text so far. */
-  #snapshot(status: string): Fields {
+  /** Clients replace their copy of the response with this one, so it must include the output so far. */
+  #snapshot(status: ResponseObject['status']): Unchecked<ResponseObject> {
     return { ...this.#created, status, incomplete_details: null, output: this.#output.items, usage: null };
   }
 
-  #events(events: Fields[]): string {
+  #events(events: Unchecked<ResponsesEvent>[]): string {
     return events.map((event) => this.#event(event)).join('');
   }
 
-  #event(event: Fields): string {
+  #event(event: Unchecked<ResponsesEvent>): string {
     return namedEvent({ ...event, sequence_number: this.#sequence++ });
   }
 }

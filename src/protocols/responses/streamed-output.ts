@@ -1,66 +1,83 @@
-import { asObject, type Fields } from '../../util/json/value.ts';
-import type { Changes } from '../calls.ts';
-import type { Part } from '../parts.ts';
+import type { Deviations } from '../common/deviations.ts';
+import type { Part } from '../common/parts.ts';
+import type { Unchecked } from '../common/unchecked.ts';
+import { asUnchecked } from '../common/unchecked.ts';
 import { isSameCall, StreamedItem } from './streamed-item.ts';
+import type { Item, ResponsesEvent } from './wire-types.ts';
 
-/** What shows two items to be one, surest first. vLLM closes a stream with other ids, and without its blank messages. */
-const LIKENESSES: ((part: Part) => unknown)[] = [
+/**
+ * The keys by which an item of the final output is matched to a streamed one, most reliable first. vLLM gives the items
+ * of its final output new ids, and leaves out its blank messages.
+ */
+const MATCH_KEYS: ((part: Part) => unknown)[] = [
   ({ fields }) => fields.id,
   ({ call }) => call?.id,
   ({ call, text }) => (call ? `${call.name} ${call.arguments}` : text),
   () => 'in order',
 ];
 
-/** The items of a stream, found by whatever its server keeps constant. */
+/**
+ * The items of a stream. Servers differ in which of an item's identifiers they keep constant, so any of them finds it.
+ */
 export class StreamedOutput {
   readonly items: StreamedItem[] = [];
-  /** By id, by `output_index` and, for servers that send neither, by `call_id`. */
-  readonly #found = new Map<unknown, StreamedItem>();
-  readonly #changes: Changes;
+  /** Each item is here under its id, its `output_index` and, for servers that send neither, its `call_id`. */
+  readonly #byKey = new Map<unknown, StreamedItem>();
+  readonly #deviations: Deviations;
 
-  constructor(changes: Changes) {
-    this.#changes = changes;
+  constructor(deviations: Deviations) {
+    this.#deviations = deviations;
   }
 
   add(part: Part, index: unknown): StreamedItem {
-    const item = new StreamedItem(this.items.length, part, this.#changes);
+    const item = new StreamedItem(this.items.length, part, this.#deviations);
     this.items.push(item);
-    for (const key of [part.call?.id, index, part.fields.id]) if (key != null && key !== '') this.#found.set(key, item);
+    for (const key of [part.call?.id, index, part.fields.id]) if (key != null && key !== '') this.#byKey.set(key, item);
     return item;
   }
 
-  /** The item that an event is about. */
-  find({ item, item_id: id = asObject(item).id, output_index: index }: Fields): StreamedItem | undefined {
-    return this.#found.get(id) ?? this.#found.get(index) ?? this.#found.get(asObject(item).call_id);
+  /** Returns the item that an event is about. */
+  find({
+    item,
+    item_id: id = asUnchecked<Item>(item).id,
+    output_index: index,
+  }: Unchecked<ResponsesEvent>): StreamedItem | undefined {
+    return this.#byKey.get(id) ?? this.#byKey.get(index) ?? this.#byKey.get(asUnchecked<Item>(item).call_id);
   }
 
-  /** For each item of the closing output, the streamed one that it repeats. A call that was missed would run twice. */
-  match(closing: Part[]): (StreamedItem | undefined)[] {
-    const matches: (StreamedItem | undefined)[] = closing.map(() => undefined);
-    const left = new Map(this.items.map((item) => [item, item.part()]));
-    for (const likeness of LIKENESSES) {
-      if (left.size === 0) break;
-      const keyOf = (part: Part) => likeness(part) && JSON.stringify([part.fields.type, likeness(part)]);
-      const alike = new Map<unknown, StreamedItem[]>();
-      for (const [item, part] of [...left].reverse()) {
+  /**
+   * Returns, for each item of the final output, the streamed item that it repeats. A call that was not matched would be
+   * delivered, and run, twice.
+   */
+  match(finalItems: Part[]): (StreamedItem | undefined)[] {
+    const matches: (StreamedItem | undefined)[] = finalItems.map(() => undefined);
+    const unmatched = new Map(this.items.map((item) => [item, item.part()]));
+    for (const matchKey of MATCH_KEYS) {
+      if (unmatched.size === 0) break;
+      const keyOf = (part: Part) => matchKey(part) && JSON.stringify([part.fields.type, matchKey(part)]);
+      const candidates = new Map<unknown, StreamedItem[]>();
+      for (const [item, part] of [...unmatched].reverse()) {
         const key = keyOf(part);
-        const items = alike.get(key) ?? [];
+        const items = candidates.get(key) ?? [];
         items.push(item);
-        if (key) alike.set(key, items);
+        if (key) candidates.set(key, items);
       }
-      for (const [index, part] of closing.entries()) {
-        const item = matches[index] ? undefined : alike.get(keyOf(part))?.pop();
-        if (item && left.delete(item)) matches[index] = item;
+      for (const [index, part] of finalItems.entries()) {
+        const item = matches[index] ? undefined : candidates.get(keyOf(part))?.pop();
+        if (item && unmatched.delete(item)) matches[index] = item;
       }
     }
     return matches;
   }
 
-  /** Whether the closing output says just what was streamed. Some servers leave it empty. */
-  agreesWith(closing: Part[]): boolean {
+  /**
+   * Whether the final output says exactly what was streamed. An empty one counts as agreeing, since some servers send
+   * that.
+   */
+  agreesWith(finalItems: Part[]): boolean {
     const repeats = (item: StreamedItem, position: number) => {
       const { kind, call, text } = item.part();
-      const last = closing[position];
+      const last = finalItems[position];
       return (
         kind === last?.kind &&
         isSameCall(call, last.call) &&
@@ -68,6 +85,6 @@ export class StreamedOutput {
         (kind !== 'text' || text === last.text)
       );
     };
-    return closing.length === 0 || (closing.length === this.items.length && this.items.every(repeats));
+    return finalItems.length === 0 || (finalItems.length === this.items.length && this.items.every(repeats));
   }
 }

@@ -1,25 +1,25 @@
 // Responses and Messages both give a reply as a list of parts: text, reasoning, calls and the upstream's own tools.
 
-import type { Call, Choice } from '../core/reply.ts';
-import type { Fields } from '../util/json/value.ts';
+import type { Call, Choice } from '../../core/reply.ts';
+import type { Fields } from '../../util/json/value.ts';
 
 export interface Part {
   kind: 'text' | 'reasoning' | 'call' | 'other';
   fields: Fields;
-  /** Of text or reasoning. */
+  /** The text of a text or reasoning part. It is empty for other parts. */
   text: string;
   call?: Call;
 }
 
 export interface PartsWire {
-  /** The reply's own fields. */
+  /** The reply's outermost object, as the server sent it. */
   envelope: Fields;
   parts: Part[];
 }
 
 export interface PartWriters {
-  /** `like` is the part whose text it replaces. */
-  text(text: string, like?: Fields): Fields;
+  /** Writes a text part. `replaced` is the part that it replaces, whose other fields it may keep. */
+  text(text: string, replaced?: Fields): Fields;
   call(call: Call): Fields;
 }
 
@@ -28,13 +28,16 @@ export const joinedText = (parts: Part[], kind: Part['kind']): string =>
 
 export const callsIn = (parts: Part[]): Call[] => parts.flatMap(({ call }) => call ?? []);
 
-/** The parts with the choice's text and calls in place of their own. The order stays, since reasoning is bound to what follows it. */
+/**
+ * Writes the parts with the choice's text and calls in place of their own. Their order is kept, because servers tie
+ * reasoning to the part that follows it.
+ */
 export function writeParts(parts: Part[], { text, calls }: Choice, write: PartWriters): Fields[] {
   const keepsText = text === joinedText(parts, 'text');
   let textLeft = keepsText ? '' : text;
   let callsWritten = 0;
-  const takeText = (like?: Fields) => {
-    const written = /\S/.test(textLeft) ? [write.text(textLeft, like)] : [];
+  const takeText = (replaced?: Fields) => {
+    const written = /\S/.test(textLeft) ? [write.text(textLeft, replaced)] : [];
     textLeft = '';
     return written;
   };

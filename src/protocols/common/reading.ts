@@ -1,11 +1,11 @@
-// Reading what all three protocols have in common.
+// Helpers for reading the parts of a reply that the protocols have in common.
 
-import { ApiError, readError, unreadable } from '../core/api-error.ts';
-import { type Frame, type FrameKind, NO_BYTES } from '../core/frame.ts';
-import type { Choice, Reply, Usage } from '../core/reply.ts';
-import { Json } from '../util/json/json.ts';
-import { asArray, asNumber, asObject, asString, type Fields, isObject, tryParse } from '../util/json/value.ts';
-import type { Changes } from './calls.ts';
+import { ApiError, readError, unreadable } from '../../core/api-error.ts';
+import { type Frame, type FrameKind, NO_BYTES } from '../../core/frame.ts';
+import type { Choice, Reply, Usage } from '../../core/reply.ts';
+import { Json } from '../../util/json/json.ts';
+import { asArray, asNumber, asObject, asString, type Fields, isObject, tryParse } from '../../util/json/value.ts';
+import type { Deviations } from './deviations.ts';
 
 export function readObject(text: string): Fields {
   const value = tryParse(text);
@@ -13,14 +13,14 @@ export function readObject(text: string): Fields {
   throw unreadable(`it is not a JSON object but ${JSON.stringify(text.slice(0, 40))}`);
 }
 
-/** An error that came with status 200. */
+/** Makes the ApiError for an error that the upstream sent under status 200. */
 export const errorInReply = (text: string, inStream: boolean): ApiError =>
   new ApiError(502, readError(text), { inStream });
 
-/** Finds the exact text of a parsed value. That is seldom needed, so it is done on demand. */
+/** Finds the original text of a parsed value. It is a function because the text is seldom needed and costs a scan. */
 export type Span = () => Json | undefined;
 
-/** The spans of a list's items, found all at once. */
+/** Returns a function that finds the original text of a list's items. The list is scanned at most once. */
 export function spansIn(list: Span): (index: number) => Json | undefined {
   let spans: Json[] | undefined;
   return (index) => {
@@ -29,29 +29,29 @@ export function spansIn(list: Span): (index: number) => Json | undefined {
   };
 }
 
-/** A reply that was not streamed, with each entry of the list that holds what the model said. */
+/** Parses a reply that was not streamed. `key` names the list that holds the model's output, such as `choices`. */
 export function readBody(
   body: Buffer,
   key: string,
-  changes: Changes,
-  fewest = 0,
+  deviations: Deviations,
+  minEntries = 0,
 ): { envelope: Fields; entries: [Fields, Span][] } {
   const text = body.toString();
   const envelope = readObject(text);
-  // Ollama writes an empty list as null, on which SDKs throw.
+  // Ollama writes an empty list as null, which makes SDKs throw.
   const isNull = envelope[key] === null && !envelope.error;
-  changes.changed ||= isNull;
+  if (isNull) deviations.note('an empty list is written as null');
   const list = isNull ? [] : envelope[key];
-  if (!Array.isArray(list) || list.length < fewest)
+  if (!Array.isArray(list) || list.length < minEntries)
     throw envelope.error ? errorInReply(text, false) : unreadable(`it has no ${key}`);
   const spanOf = spansIn(() => Json.read(body).get(key));
   return { envelope, entries: list.map((entry, index) => [asObject(entry), () => spanOf(index)]) };
 }
 
-/** A field that should be text, or empty if it is not. */
+/** Returns a field that should be a string, or an empty string if it is anything else. */
 export const textOf = (value: unknown): string => asString(value) ?? '';
 
-/** The text of a message's content: a string, or a list of parts. */
+/** Returns the text of a message's content, which is either a string or a list of parts. */
 export const contentText = (content: unknown): string =>
   asString(content) ??
   asArray(content)
@@ -66,12 +66,15 @@ export const readOpenAiUsage = (usage: Fields): Usage => ({
   reasoning: asNumber(asObject(usage.completion_tokens_details ?? usage.output_tokens_details).reasoning_tokens),
 });
 
-/** A reply with the id, model and usage that every protocol keeps under the same keys of its envelope. */
+/**
+ * Makes a Reply. Every protocol keeps the id, model and usage under the same keys of its outermost object, the
+ * envelope.
+ */
 export function newReply<Wire extends { envelope: Fields }>(
   wire: Wire,
   choices: Choice[],
   readUsage: (usage: Fields) => Usage,
-  { changed }: Changes,
+  deviations: Deviations,
 ): Reply<Wire> {
   const { id, model, usage } = wire.envelope;
   const usageFields = isObject(usage) ? usage : undefined;
@@ -81,12 +84,12 @@ export function newReply<Wire extends { envelope: Fields }>(
     choices,
     usage: usageFields && readUsage(usageFields),
     usageFields,
-    changed,
+    changed: deviations.first !== undefined,
     wire,
   };
 }
 
-/** A frame of the first choice, with no bytes yet. */
+/** Makes a frame for the first choice. The reader attaches the event's bytes afterwards. */
 export const newFrame = <Data>(kind: FrameKind, data: Data, text = '', waits = false): Frame<Data> => ({
   kind,
   raw: NO_BYTES,

@@ -1,11 +1,12 @@
-import { NO_BYTES, type StreamEvent } from '../core/frame.ts';
+import { NO_BYTES, type StreamEvent } from '../../core/frame.ts';
+import type { StreamSplitter } from '../framing.ts';
 
 const LF = 0x0a;
 const CR = 0x0d;
 const BYTE_ORDER_MARK = 0xfeff;
 
-/** The value of the line from `start` to `end`, if it is the field `name`. */
-function fieldIn(text: string, start: number, end: number, name: string): string | undefined {
+/** Returns the value of the line from `start` to `end` if the line is the field `name`. */
+function fieldValue(text: string, start: number, end: number, name: string): string | undefined {
   if (!text.startsWith(name, start)) return undefined;
   const colon = start + name.length;
   if (colon === end) return '';
@@ -21,23 +22,23 @@ function readFields(raw: Buffer): StreamEvent {
     end = text.charCodeAt(start) === LF ? start : text.indexOf('\n', start);
     if (end < 0) end = text.length;
     if (end === start) continue;
-    // The OpenAI and Anthropic SDKs drop a byte order mark on any line, so a field behind one counts.
+    // The OpenAI and Anthropic SDKs skip a byte order mark on any line, so a field that follows one must be checked
+    // too.
     if (text.charCodeAt(start) === BYTE_ORDER_MARK) start++;
-    const line = fieldIn(text, start, end, 'data');
+    const line = fieldValue(text, start, end, 'data');
     if (line !== undefined) data = data === undefined ? line : `${data}\n${line}`;
-    else name = fieldIn(text, start, end, 'event') ?? name;
+    else name = fieldValue(text, start, end, 'event') ?? name;
   }
   return { raw, name, data: data ?? '' };
 }
 
-function find(chunk: Buffer, byte: number, from: number): number {
+function indexOrEnd(chunk: Buffer, byte: number, from: number): number {
   const found = chunk[from] === byte ? from : chunk.indexOf(byte, from);
   return found < 0 ? chunk.length : found;
 }
 
-/** Cuts a stream into events and keeps their bytes, which SSE libraries drop. */
-export class SseSplitter {
-  /** The bytes of an event that has not ended yet. */
+/** Cuts a stream into server-sent events. It keeps each event's original bytes, which SSE libraries discard. */
+export class SseSplitter implements StreamSplitter {
   pendingBytes = 0;
   #pending: Buffer[] = [];
   #lineIsEmpty = true;
@@ -50,8 +51,8 @@ export class SseSplitter {
     let eventStart = 0;
     for (let at = 0, nextLf = -1, nextCr = -1; at < length; ) {
       if (!this.#afterCr) {
-        if (nextLf < at) nextLf = find(chunk, LF, at);
-        if (nextCr < at) nextCr = find(chunk, CR, at);
+        if (nextLf < at) nextLf = indexOrEnd(chunk, LF, at);
+        if (nextCr < at) nextCr = indexOrEnd(chunk, CR, at);
         const lineEnd = Math.min(nextLf, nextCr);
         if (lineEnd > at) this.#lineIsEmpty = false;
         if (lineEnd === length) break;
@@ -62,7 +63,7 @@ export class SseSplitter {
       this.#afterCr = false;
 
       if (this.#lineIsEmpty) {
-        events.push(this.#take(at - eventStart === length ? chunk : chunk.subarray(eventStart, at)));
+        events.push(this.#completeEvent(at - eventStart === length ? chunk : chunk.subarray(eventStart, at)));
         eventStart = at;
       }
       this.#lineIsEmpty = true;
@@ -74,12 +75,11 @@ export class SseSplitter {
     return events;
   }
 
-  /** The last event, if no blank line ended it. Clients read such a one, so it is checked too. */
   end(): StreamEvent | undefined {
-    return this.pendingBytes > 0 ? this.#take(NO_BYTES) : undefined;
+    return this.pendingBytes > 0 ? this.#completeEvent(NO_BYTES) : undefined;
   }
 
-  #take(rest: Buffer): StreamEvent {
+  #completeEvent(rest: Buffer): StreamEvent {
     if (this.pendingBytes === 0) return readFields(rest);
     const raw = Buffer.concat([...this.#pending, rest]);
     this.#pending = [];

@@ -1,23 +1,23 @@
-import type { Call } from '../core/reply.ts';
-import type { Step, Turn } from '../core/request.ts';
-import type { Json } from '../util/json/json.ts';
-import { contentText } from './wire.ts';
+import type { Call } from '../../core/reply.ts';
+import type { Step, Turn } from '../../core/request.ts';
+import type { Json } from '../../util/json/json.ts';
+import { contentText } from './reading.ts';
 
-/** What a message or item of the history means for the turn. */
-export type Entry =
+/** What a message or item of the history adds to the turn: the user's text, a call, or a call's result. */
+export type HistoryEntry =
   { userText: string } | { call: Call } | { resultOf: string; result: () => string; failed?: boolean };
 
-/** The text in one field of a message or item, for which nothing else of it is parsed. */
+/** Returns the text in one field of a message or item, without parsing its other fields. */
 export const textIn = (item: Json, key: string): string => contentText(item.get(key)?.parse());
 
 /** Reads the history from its end, so that nothing before the user's last message is parsed. */
 export function readTurn(
   history: Json | undefined,
-  entriesOf: (item: Json) => Entry[],
+  entriesOf: (item: Json) => HistoryEntry[],
   isStoredUpstream = false,
 ): Turn {
   const turn: Turn = { userText: '', rounds: [], partial: isStoredUpstream };
-  const items: Entry[][] = [];
+  const items: HistoryEntry[][] = [];
   for (const item of history?.items().toReversed() ?? []) {
     const entries = entriesOf(item);
     const [first] = entries;
@@ -28,21 +28,21 @@ export function readTurn(
     items.push(entries);
   }
 
-  let open: Step[] | undefined;
+  let currentRound: Step[] | undefined;
   const unanswered = new Map<string, Step[]>();
   for (const entry of items.reverse().flat()) {
     if ('call' in entry) {
-      if (!open) {
-        open = [];
-        turn.rounds.push(open);
+      if (!currentRound) {
+        currentRound = [];
+        turn.rounds.push(currentRound);
       }
       const step = { call: entry.call };
-      // Some servers give every call the same id, so a result goes to the first of its round that has none.
-      const twins = unanswered.get(entry.call.id)?.filter((twin) => open?.includes(twin)) ?? [];
-      unanswered.set(entry.call.id, [...twins, step]);
-      open.push(step);
+      // Some servers give every call the same id, so a result is matched to the first unanswered call of its round.
+      const sameId = unanswered.get(entry.call.id)?.filter((other) => currentRound?.includes(other)) ?? [];
+      unanswered.set(entry.call.id, [...sameId, step]);
+      currentRound.push(step);
     } else if ('resultOf' in entry) {
-      open = undefined;
+      currentRound = undefined;
       const step = unanswered.get(entry.resultOf)?.shift();
       if (step) Object.assign(step, { result: entry.result, failed: entry.failed });
     }
@@ -50,6 +50,6 @@ export function readTurn(
   return turn;
 }
 
-/** A history with more at its end. */
+/** Returns the history with more entries at its end. */
 export const appended = (history: Json | undefined, more: unknown[]): unknown =>
   history?.kind === 'array' ? history.append(more) : more;

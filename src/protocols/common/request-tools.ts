@@ -1,47 +1,41 @@
-// The lists of tools in a request.
+// Reads `tools` and `tool_choice`, whose spellings in all the protocols are alike enough for one reader.
 import { LRUCache } from 'lru-cache';
-import type { ToolChoice } from '../core/request.ts';
-import type { Tool } from '../core/tool.ts';
-import { readTools } from '../core/tool-definition.ts';
-import type { Json } from '../util/json/json.ts';
-import { asArray, asObject, isObject } from '../util/json/value.ts';
+import type { ToolChoice } from '../../core/request.ts';
+import type { Tool } from '../../core/tool.ts';
+import { readTools } from '../../core/tool-definition.ts';
+import type { Json } from '../../util/json/json.ts';
+import { asArray, asObject, isObject } from '../../util/json/value.ts';
 
 const NO_TOOLS: readonly Tool[] = [];
-const LISTS_OF_ONE_LENGTH = 4;
-const RECENT_LISTS = 8;
-const LONG_LIST = 2048;
+const MAX_LISTS_PER_LENGTH = 4;
 
-interface Known {
+interface ParsedList {
   bytes: Buffer;
   tools: readonly Tool[];
 }
 
-/** An agent sends the same tools each time. Lists are found by length and then compared, which is far quicker than hashing. */
-const known = new LRUCache<number, Known[]>({
+/**
+ * An agent sends the same tools in every request, so parsed lists are cached. A list is looked up by its length and
+ * then compared byte for byte, which is far quicker than hashing it.
+ */
+const parsedLists = new LRUCache<number, ParsedList[]>({
   max: 256,
   maxSize: 4 * 2 ** 20,
   sizeCalculation: (lists, length) => lists.length * length,
 });
 
-/** Long lists that have come again lately, which the scan of a request need only compare. */
-export const recentToolLists: Buffer[] = [];
-
-function noteRecent(bytes: Buffer): void {
-  if (bytes.length < LONG_LIST || recentToolLists.includes(bytes)) return;
-  if (recentToolLists.unshift(bytes) > RECENT_LISTS) recentToolLists.pop();
-}
-
+/**
+ * Returns the tools in a list of definitions. Equal lists give the very same array, so callers can cache by identity.
+ */
 export function toolsIn(list: Json | undefined): readonly Tool[] {
   if (list?.kind !== 'array') return NO_TOOLS;
   const { bytes } = list;
-  const lists = known.get(bytes.length) ?? [];
+  const lists = parsedLists.get(bytes.length) ?? [];
   const same = lists.find((candidate) => candidate.bytes.equals(bytes));
-  if (same) {
-    noteRecent(same.bytes);
-    return same.tools;
-  }
+  if (same) return same.tools;
   const tools = readTools(asArray(list.parse()));
-  known.set(bytes.length, [{ bytes: Buffer.from(bytes), tools }, ...lists].slice(0, LISTS_OF_ONE_LENGTH));
+  // The bytes are copied, because a view of them would keep the whole request body in memory.
+  parsedLists.set(bytes.length, [{ bytes: Buffer.from(bytes), tools }, ...lists].slice(0, MAX_LISTS_PER_LENGTH));
   return tools;
 }
 
@@ -52,14 +46,14 @@ const MODES = new Map<unknown, ToolChoice['mode']>([
   ['any', 'required'],
 ]);
 
-/** The names of the declared tools that an entry of `tool_choice` stands for. */
+/** Returns the names of the declared tools that an entry of `tool_choice` stands for. */
 export function chosenNames(entry: unknown, declared: readonly Tool[]): string[] {
   const { type, name } = asObject(entry);
   const chosen = type === 'namespace' ? declared.filter(({ namespace }) => namespace === name) : readTools([entry]);
   return chosen.map((tool) => tool.name);
 }
 
-/** `tool_choice` in any protocol's spelling. */
+/** Reads `tool_choice` in any protocol's spelling. */
 export function readToolChoice(choice: unknown, declared: readonly Tool[], parallel: boolean): ToolChoice {
   const fields = asObject(choice);
   if (fields.type === 'allowed_tools') {

@@ -9,19 +9,19 @@ import { isLoopback } from '../util/loopback.ts';
 
 type ClientKey = Settings['clientKeys'][number];
 
-/** Keys are looked up by their digests, so the time that it takes says nothing about them. */
+/** Keys are looked up by their digests, so that the time of a lookup reveals nothing about a key. */
 const digest = (key: string) => hash('sha256', key, 'base64');
 
 /** Decides who may use the proxy, and with it the upstream's key. */
-export class Access {
+export class AccessControl {
   readonly #settings: Settings;
   readonly #keys: Map<string, ClientKey>;
-  readonly #holdsKey: boolean;
+  readonly #hasUpstreamKey: boolean;
 
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#keys = new Map(settings.clientKeys.map((entry) => [digest(entry.key), entry]));
-    this.#holdsKey = [settings, ...Object.values(settings.profiles)].some(({ upstream }) => upstream.apiKey);
+    this.#hasUpstreamKey = [settings, ...Object.values(settings.profiles)].some(({ upstream }) => upstream.apiKey);
   }
 
   /** The headers that let a page from one of `allowedOrigins` call the proxy and read its answers. */
@@ -36,12 +36,12 @@ export class Access {
     };
   }
 
-  /** Throws unless the request may go on. Returns the profile that its key is held to. */
-  admit(request: IncomingMessage): string | undefined {
-    if (this.#holdsKey) this.#checkOrigin(request);
+  /** Throws unless the request is allowed. Returns the profile to which the client's key is restricted, if any. */
+  authorise(request: IncomingMessage): string | undefined {
+    if (this.#hasUpstreamKey) this.#checkOrigin(request);
     const key = this.#keys.size > 0 ? this.#keyOf(request) : undefined;
-    // A page that rebinds a host name to this machine has no client key.
-    if (this.#holdsKey && !key && (this.#keys.size === 0 || request.headers.origin)) this.#checkHost(request);
+    // A web page can point its own host name at this machine (DNS rebinding), but it cannot know a client key.
+    if (this.#hasUpstreamKey && !key && (this.#keys.size === 0 || request.headers.origin)) this.#checkHost(request);
     if (this.#keys.size > 0 && !key)
       throw apiError('invalid_api_key', "The API key is missing or is not one of callsieve's clientKeys.");
     return key?.profile;
@@ -53,7 +53,8 @@ export class Access {
   }
 
   #checkOrigin({ headers: { origin, host, 'sec-fetch-site': site } }: IncomingMessage): void {
-    // A browser sends no origin with a plain GET, but says where it came from.
+    // A browser sends no `origin` with a plain GET, but `sec-fetch-site` still shows that another site made the
+    // request.
     const isForeign = origin ? URL.parse(origin)?.host !== host : site === 'cross-site' || site === 'same-site';
     if (!isForeign || (origin && matchesAny(this.#settings.allowedOrigins, origin))) return;
     throw apiError(

@@ -1,11 +1,11 @@
-// Taking tools out of a request, so that what is left is still a request that servers accept.
+// Takes tools out of a request in such a way that servers still accept it.
 
-import { findTool, type Tool } from '../core/tool.ts';
-import { readTools } from '../core/tool-definition.ts';
-import { Json } from '../util/json/json.ts';
-import { asObject, asString, type Fields } from '../util/json/value.ts';
-import type { WireRequest } from './protocol.ts';
-import { chosenNames } from './tools.ts';
+import { findTool, type Tool } from '../../core/tool.ts';
+import { readTools } from '../../core/tool-definition.ts';
+import { Json } from '../../util/json/json.ts';
+import { asObject, asString, type Fields } from '../../util/json/value.ts';
+import type { WireRequest } from '../protocol.ts';
+import { chosenNames } from './request-tools.ts';
 
 const isSearch = ({ kind, name }: Tool) => kind === 'builtin' && name.startsWith('tool_search');
 
@@ -16,7 +16,7 @@ const membersOf = (entry: Json) => (fieldOf(entry, 'type') === 'namespace' ? ent
 const isDeferred = (entry: Json): boolean =>
   fieldOf(entry, 'defer_loading') === true || (membersOf(entry)?.items().some(isDeferred) ?? false);
 
-/** Servers refuse an empty list, so there is none. */
+/** Servers refuse an empty list of tools, so the field is left out instead. */
 const unlessEmpty = (list: Json[]) => (list.length > 0 ? list : undefined);
 
 function entriesWithout(list: Json | undefined, without: readonly Tool[], namespace?: string): Json[] {
@@ -28,32 +28,32 @@ function entriesWithout(list: Json | undefined, without: readonly Tool[], namesp
       return tools.length > 0 ? entry.with({ tools }) : [];
     }
     if (readTools([entry.parse()]).some(({ name }) => findTool(without, { name, namespace }))) return [];
-    // Only a search can load a deferred tool.
+    // Only a tool search can load a deferred tool, so without the search the tool must be declared up front.
     return losesSearch && isDeferred(entry) ? entry.with({ defer_loading: undefined }) : entry;
   });
 }
 
-/** A list of definitions without the given tools, or undefined if none is left. */
+/** Returns a list of definitions without the given tools, or undefined if none is left. */
 export function listWithout(list: Json | undefined, without: readonly Tool[]): Json[] | undefined {
   const kept = entriesWithout(list, without);
   if (kept.some(isDeferred) || !list?.items().some(isDeferred)) return unlessEmpty(kept);
-  // OpenAI refuses a search of its own that has nothing to find.
+  // OpenAI refuses a request that has its server-side tool search but no deferred tool to find.
   return unlessEmpty(
     kept.filter((entry) => fieldOf(entry, 'type') !== 'tool_search' || fieldOf(entry, 'execution') === 'client'),
   );
 }
 
-/** The latest narrowing of each list, since an agent's requests bring the same tools to the same rules. */
-const latest = new WeakMap<readonly Tool[], { without: readonly Tool[]; list: Json | undefined }>();
+/** Caches the last result for each list, since an agent sends the same tools to the same rules in every request. */
+const lastNarrowed = new WeakMap<readonly Tool[], { without: readonly Tool[]; list: Json | undefined }>();
 
 function toolsWithout({ body, tools }: WireRequest, without: readonly Tool[]): Json | undefined {
-  const known = latest.get(tools);
+  const known = lastNarrowed.get(tools);
   if (known?.without.length === without.length && known.without.every((tool, index) => tool === without[index]))
     return known.list;
   const kept = listWithout(body.get('tools'), without);
-  // A copy, since the request's own bytes are used again once it has ended.
+  // This makes a copy, because the cache would otherwise keep the whole request body in memory.
   const list = kept && Json.of(kept);
-  latest.set(tools, { without, list });
+  lastNarrowed.set(tools, { without, list });
   return list;
 }
 
@@ -72,7 +72,7 @@ function choiceWithout({ body, tools }: WireRequest, without: readonly Tool[]): 
   return kept.length > 0 ? choice.replace([[allowed, kept]]) : 'none';
 }
 
-/** The changes to a request that take tools out of `tools`, and out of a `tool_choice` that lists some. */
+/** Returns the fields to change in order to take tools out of `tools`, and out of a `tool_choice` that lists tools. */
 export function withoutTools(request: WireRequest, without: readonly Tool[]): Fields {
   if (without.length === 0) return {};
   if (without.length === request.tools.length)
@@ -80,7 +80,7 @@ export function withoutTools(request: WireRequest, without: readonly Tool[]): Fi
   return { tools: toolsWithout(request, without), tool_choice: choiceWithout(request, without) };
 }
 
-/** A system prompt, as a string or a list of parts, with more text at its end. */
+/** Returns a system prompt, which is a string or a list of parts, with more text at its end. */
 export function withInstructions(prompt: Json | undefined, text: string): unknown {
   if (prompt?.kind === 'array') return prompt.append([{ type: 'text', text }]);
   return [asString(prompt?.parse()), text].filter(Boolean).join('\n\n');

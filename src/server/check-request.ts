@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import type { Sink } from '../core/events.ts';
+import { handleRequest } from '../recovery/handle-request.ts';
+import { asString } from '../util/json/value.ts';
+import type { AdmittedRequest } from './admitted-request.ts';
+import type { MemoryBudget } from './memory-budget.ts';
+import { RecentToolLists } from './recent-tool-lists.ts';
+import { RequestBody } from './request-body.ts';
+import { SchemaProblemReporter } from './schema-problem-reporter.ts';
+import type { UpstreamSelector } from './upstream-selector.ts';
+
+const MAX_LABEL_LENGTH = 100;
+
+/** Reads a request to a checked route, and passes it to recovery/handle-request.ts, which asks the model and answers. */
+export class CheckedRequestHandler {
+  readonly #upstreams: UpstreamSelector;
+  readonly #budget: MemoryBudget;
+  readonly #sink: Sink;
+  readonly #schemaProblems: SchemaProblemReporter;
+  readonly #recentToolLists = new RecentToolLists();
+
+  constructor(upstreams: UpstreamSelector, budget: MemoryBudget, sink: Sink) {
+    this.#upstreams = upstreams;
+    this.#budget = budget;
+    this.#sink = sink;
+    this.#schemaProblems = new SchemaProblemReporter(sink);
+  }
+
+  async handle(admitted: AdmittedRequest): Promise<void> {
+    const { incoming, client } = admitted;
+    const { headers } = incoming;
+    const { protocol } = admitted.route;
+    const requestId = randomUUID();
+    client.headers['x-callsieve-request-id'] = requestId;
+    const body = new RequestBody(this.#budget);
+    try {
+      const request = protocol.readRequest(await body.read(incoming, this.#recentToolLists.lists));
+      this.#recentToolLists.remember(request);
+      const { name, profile } = this.#upstreams.profileFor(admitted, request.model);
+      const upstream = this.#upstreams.clientFor(admitted, profile);
+      const about = {
+        requestId,
+        upstream: profile.upstream.url,
+        profile: name,
+        label: asString(headers['x-callsieve-label'])?.slice(0, MAX_LABEL_LENGTH),
+        traceparent: asString(headers.traceparent),
+        tracestate: asString(headers.tracestate),
+      };
+      await handleRequest({ protocol, request, settings: profile, upstream, client, sink: this.#sink, about });
+      this.#schemaProblems.enqueue(request.tools, requestId);
+    } finally {
+      body.release();
+      client.holding(0);
+    }
+  }
+}
