@@ -1,14 +1,31 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { resolveSettings } from '../../src/config/resolve.ts';
+import type { SettingsInput } from '../../src/config/settings.ts';
+import type { SieveEvent } from '../../src/core/events.ts';
+import { startServer } from '../../src/server/server.ts';
 import { ask, BAD, GOOD, PROTOCOLS } from '../support/clients.ts';
-import { startProxy } from '../support/proxy.ts';
 import { type Handler, SSE, startUpstream } from '../support/upstream.ts';
 import type { Said } from '../support/wire/dialect.ts';
 import { AGENTS, ANSWER, rejection, runAgent, success } from './run-agent.ts';
 
-/** Longer than the 10 s after which a waiting client is kept alive. */
-const PAUSE_MS = 13_000;
+const KEEP_ALIVE_MS = 300;
+/** The pause is long enough for a keep-alive to be sent in it, even on a busy machine. */
+const PAUSE_MS = 1500;
+
+async function startProxyWithQuickKeepAlive(input: SettingsInput) {
+  const events: SieveEvent[] = [];
+  const { url, close } = await startServer({
+    settings: await resolveSettings({ port: 0, store: false, drainMs: 0, ...input }),
+    logger: pino({ enabled: false }),
+    onEvent: (event) => events.push(event),
+    keepAliveMs: KEEP_ALIVE_MS,
+  });
+  onTestFinished(close);
+  return { url, events };
+}
 
 /** Falls silent before the first event that matches. */
 const pausing =
@@ -37,7 +54,7 @@ async function agentsOutlastPauses() {
       [GOOD, BAD].map(async (call) => {
         const retry = call === BAD ? [{ calls: [GOOD] }] : [];
         const replies = [pausing({ ...said, calls: [call] }, before), ...retry, { text: ANSWER }];
-        const { run } = await runAgent(agent, true, replies);
+        const { run } = await runAgent(agent, true, replies, {}, startProxyWithQuickKeepAlive);
         const afterBad = agent.stores && said.text ? rejection() : success('retried');
         expect.soft(run, `${agent.name}, ${where}`).toEqual(call === GOOD ? success('passed') : afterBad);
       }),
@@ -59,7 +76,7 @@ async function keepAliveIsSent() {
         const client = new EventEmitter();
         const upstream = await startUpstream(pausing({ ...said, calls: [GOOD] }, before, () => once(client, 'alive')));
         const onBytes = (sofar: string) => sign.test(sofar) && client.emit('alive');
-        const proxy = await startProxy({ upstream: upstream.url });
+        const proxy = await startProxyWithQuickKeepAlive({ upstream: upstream.url });
         const { calls } = await ask(proxy, { protocol, stream: true, more: { store }, onBytes });
         expect.soft(calls, `${protocol}, ${where}, store: ${store}`).toEqual([GOOD]);
       }),

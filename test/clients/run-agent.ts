@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { SettingsInput } from '../../src/config/settings.ts';
+import type { SieveEvent } from '../../src/core/events.ts';
 import { startProxy } from '../support/proxy.ts';
 import { type Scripted, type Seen, startUpstream } from '../support/upstream.ts';
 import type { Agent } from './agents/agent.ts';
@@ -36,9 +37,10 @@ export async function runAgent(
   stream: boolean,
   replies: Scripted[],
   settings: SettingsInput = {},
+  start: (settings: SettingsInput) => Promise<{ url: string; events: SieveEvent[] }> = startProxy,
 ): Promise<{ run: Run; requests: Seen[] }> {
   const upstream = await startUpstream(...replies);
-  const { url, events } = await startProxy({ upstream: upstream.url, ...settings });
+  const { url, events } = await start({ upstream: upstream.url, ...settings });
   const bookings: unknown[] = [];
   const book = (booking: unknown) => `Booking ${bookings.push(booking)} is made.`;
   const ending = await agent.run({ url, stream, book }).then(

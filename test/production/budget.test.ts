@@ -21,7 +21,9 @@ describe.each(WAYS)('$protocol, stream: $stream', (way) => {
     /** Only a budget with every byte back admits a body of its own size. */
     async function expectWhole() {
       upstream.script(NO_CONTENT);
-      await expect.poll(async () => (await send(proxy, sending(way, MIB))).status, { timeout: 10_000 }).toBe(404);
+      await expect
+        .poll(async () => (await send(proxy, sending(way, MIB))).status, { timeout: 10_000, interval: 10 })
+        .toBe(404);
       expect(proxy.log.filter(({ event }) => event === 'internal_error')).toEqual([]);
     }
     return { upstream, proxy, reached, expectWhole };

@@ -19,7 +19,7 @@ describe.each(PROTOCOLS)('%s', (protocol) => {
     ['no length', { 'transfer-encoding': 'chunked' }],
   ])('with %s, a body of 64 MiB passes and one byte more gets a 413', async (_name, headers) => {
     const upstream = await startUpstream({ calls: [GOOD] });
-    const proxy = await spawnProxy(['--upstream', upstream.url]);
+    const proxy = await startProxy({ upstream: upstream.url });
     expect(await send(proxy, { ...sending(way, 64 * MIB + 1), headers })).toMatchObject({
       status: 413,
       body: { error: { message: expect.stringContaining('64 MiB') } },

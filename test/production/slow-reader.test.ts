@@ -28,7 +28,7 @@ function flood() {
     response.end();
   };
   async function stalled(): Promise<void> {
-    for (let before = -1; before !== state.written; await sleep(500)) before = state.written;
+    for (let before = -1; before !== state.written; await sleep(200)) before = state.written;
   }
   return { state, reply, stalled };
 }
@@ -51,7 +51,7 @@ describe.each(STREAMS)('$name', ({ path, body }) => {
 
   test('a client that never reads is dropped, and its upstream request with it', async () => {
     const upstream = await startUpstream(flood().reply);
-    const proxy = await startProxy({ upstream: { url: upstream.url, timeoutMs: 1500 } });
+    const proxy = await startProxy({ upstream: { url: upstream.url, timeoutMs: 750 } });
     const response = await open(proxy, { path, body });
     await vi.waitUntil(() => upstream.requests[0]?.closed, SOON);
     await expect(buffer(response)).rejects.toThrow('aborted');
@@ -61,13 +61,13 @@ describe.each(STREAMS)('$name', ({ path, body }) => {
 test.each(PROTOCOLS)('an unread %s reply counts against the budget until its client is dropped', async (protocol) => {
   const way = { protocol, stream: false };
   const upstream = await startUpstream({ text: 'word '.repeat(4 * MIB) }, (response) => response.writeHead(404).end());
-  const proxy = await startProxy({ upstream: { url: upstream.url, timeoutMs: 3000 }, maxInFlightMegabytes: 24 });
+  const proxy = await startProxy({ upstream: { url: upstream.url, timeoutMs: 1000 }, maxInFlightMegabytes: 24 });
   const socket = connectTo(proxy).pause();
   socket.write(onTheWire(sending(way)));
   await expect.poll(() => proxy.log.at(-1), SOON).toMatchObject({ outcome: 'passed' });
   const status = async () => (await send(proxy, sending(way, 5 * MIB))).status;
   expect(await status()).toBe(503);
-  await expect.poll(status, { ...SOON, interval: 500 }).toBe(404);
+  await expect.poll(status, { ...SOON, interval: 200 }).toBe(404);
   expect((await buffer(socket)).length).toBeLessThan(20 * MIB);
 });
 

@@ -10,7 +10,7 @@ import { PATHS, requestBody } from '../support/wire/request.ts';
 export const MIB = 2 ** 20;
 /** What a waiting client is sent, which on a slow machine may come in any stream. */
 export const KEEP_ALIVES = /^(:.*|event: response\.in_progress\n.*)\n\n/gm;
-export const SOON = { timeout: 30_000 };
+export const SOON = { timeout: 30_000, interval: 10 };
 
 export interface Way {
   protocol: ProtocolName;
