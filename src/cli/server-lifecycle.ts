@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import closeWithGrace from 'close-with-grace';
 
 import type { Settings } from '../config/settings.ts';
-import { INSPECTOR_PATH } from '../server/mount.ts';
+import { INSPECTOR_PATH } from '../server/routes.ts';
 import type { Server } from '../server/server.ts';
 import type { Log } from '../telemetry/log.ts';
 

@@ -25,9 +25,10 @@ export const SERVE_FLAGS: readonly Option[] = [
   flag('-p, --port <number>', 'the port to listen on'),
   flag('--host <address>', 'the address to listen on'),
   CONFIG_FLAG,
-  flag('--retries <number>', 'further attempts with feedback after an invalid reply'),
-  flag('--repair', 'repair an invalid reply where it has one possible reading'),
-  flag('--no-repair', 'do not, whatever the file or a variable says'),
+  flag('--retries <number>', 'further attempts after an invalid reply'),
+  flag('--recovery <list>', 'how to make them, in order: regenerate, feedback, resample, fallback'),
+  flag('--repair', 'repair an invalid reply where it has one possible reading (default)'),
+  flag('--no-repair', 'do not repair'),
   flag('--mode <mode>', 'enforce, or observe to log faults and change nothing'),
   STORE_FLAG,
 ];

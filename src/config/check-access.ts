@@ -1,7 +1,7 @@
 import { isLoopback } from '../util/loopback.ts';
 import { didYouMean } from '../util/text/similarity.ts';
 import type { Layers } from './layer.ts';
-import { levelsOf } from './profile.ts';
+import { upstreamsOf } from './profile.ts';
 import type { Settings } from './settings.ts';
 
 /** Refuses client keys that cannot work, and settings that would let anyone on the network use an upstream's key. */
@@ -18,10 +18,10 @@ export function checkAccess(settings: Settings, layers: Layers): void {
   }
 
   if (clientKeys.length > 0 || isLoopback(host)) return;
-  const holder = levelsOf(settings).find(({ profile }) => profile.upstream.apiKey);
+  const holder = upstreamsOf(settings).find(({ upstream }) => upstream.apiKey);
   if (!holder) return;
   throw layers.error(
-    `${holder.pointer}/upstream/apiKey`,
+    `${holder.pointer}/apiKey`,
     `could be spent by anyone who reaches ${host}; set clientKeys (CALLSIEVE_CLIENT_KEYS), or listen on 127.0.0.1`,
   );
 }
@@ -30,11 +30,11 @@ export function checkAccess(settings: Settings, layers: Layers): void {
 export function refuseLoop(settings: Settings, layers: Layers): void {
   const { host, port } = settings;
   const isLocal = (name: string) => ['localhost', '127.0.0.1', '0.0.0.0', '::'].includes(name);
-  for (const { pointer, profile } of levelsOf(settings)) {
-    const url = new URL(profile.upstream.url);
+  for (const { pointer, upstream } of upstreamsOf(settings)) {
+    const url = new URL(upstream.url);
     if (url.port !== String(port) || (url.hostname !== host && !(isLocal(url.hostname) && isLocal(host)))) continue;
     throw layers.error(
-      `${pointer}/upstream/url`,
+      `${pointer}/url`,
       "is the address that callsieve itself listens on; give the model server's, or another --port",
     );
   }

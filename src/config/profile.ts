@@ -1,5 +1,5 @@
 import { matchesAny } from '../util/glob.ts';
-import type { Profile, Settings } from './settings.ts';
+import type { Profile, Settings, UpstreamSettings } from './settings.ts';
 
 /** What a request says about the profile that it should get. */
 interface Hints {
@@ -30,3 +30,10 @@ export const levelsOf = (settings: Settings): { name?: string; pointer: string; 
   { pointer: '', profile: settings },
   ...Object.entries(settings.profiles).map(([name, profile]) => ({ name, pointer: `/profiles/${name}`, profile })),
 ];
+
+/** Every server that the settings name, with its JSON Pointer. */
+export const upstreamsOf = (settings: Settings): { pointer: string; upstream: UpstreamSettings }[] =>
+  levelsOf(settings).flatMap(({ pointer, profile: { upstream, fallback } }) => [
+    { pointer: `${pointer}/upstream`, upstream },
+    ...(fallback?.upstream ? [{ pointer: `${pointer}/fallback/upstream`, upstream: fallback.upstream }] : []),
+  ]);

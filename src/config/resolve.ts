@@ -1,5 +1,6 @@
 import { checkAccess } from './check-access.ts';
 import { checkNames } from './check-names.ts';
+import { checkFallback, resolveFallback } from './fallback.ts';
 import { Layers, overlay } from './layer.ts';
 import { SCHEMA } from './schema.ts';
 import type { Profile, ProfileInput, Settings, SettingsInput, UpstreamInput } from './settings.ts';
@@ -39,11 +40,17 @@ export async function resolveLayers(layers: Layers, env: Env): Promise<Settings>
   const { $schema: _, ...input } = layers.values as SettingsInput & { $schema?: string };
   const top = { ...(await resolveOwn(input, '', layers)), ...resolveStore(layers, env) } as Settings;
   if (!top.upstream.url) throw noUpstream();
+  if (input.fallback) top.fallback = await resolveFallback(input.fallback, top.upstream, '', layers);
+  checkFallback(top, '', layers);
 
   const profiles: [string, object][] = [];
   for (const [name, own] of Object.entries(input.profiles ?? {})) {
-    const resolved = await resolveOwn(own, `/profiles/${name}`, layers);
-    profiles.push([name, overlay(inherited(top, own), resolved)]);
+    const pointer = `/profiles/${name}`;
+    const profile = overlay(inherited(top, own), await resolveOwn(own, pointer, layers)) as unknown as Profile;
+    // A profile's fallback replaces the top level's whole, so that one server's key never goes to another.
+    if (own.fallback) profile.fallback = await resolveFallback(own.fallback, profile.upstream, pointer, layers);
+    checkFallback(profile, pointer, layers);
+    profiles.push([name, profile]);
   }
   const settings = { ...top, profiles: Object.fromEntries(profiles) as Record<string, Profile & { models: string[] }> };
   checkAccess(settings, layers);

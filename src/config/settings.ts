@@ -15,6 +15,8 @@ export interface UpstreamSettings {
 /** The settings that may differ from one profile to the next. */
 export interface Profile extends RequestSettings {
   upstream: UpstreamSettings;
+  /** `upstream` is set only if it is another server than the request's. */
+  fallback?: { model?: string; upstream?: UpstreamSettings };
 }
 
 export interface Settings extends Profile {
@@ -47,7 +49,8 @@ export interface UpstreamInput extends Partial<Pick<UpstreamSettings, 'url' | 'a
 }
 
 /** A profile as people write it. */
-export interface ProfileInput extends Partial<Omit<Profile, 'upstream' | 'pinnedTools'>> {
+export interface ProfileInput extends Partial<Omit<Profile, 'upstream' | 'fallback' | 'pinnedTools'>> {
+  fallback?: string | { model?: string; upstream?: string | UpstreamInput };
   upstream?: string | UpstreamInput;
   /** The path of a file or folder of tool definitions. */
   pinnedTools?: string;

@@ -70,7 +70,9 @@ function explain(error: ErrorObject): SettingError {
  * slow the proxy's start, so only the settings in `keys` are compiled; a profile refers to nearly all.
  */
 export function validatorFor(keys: readonly string[]): (values: Fields) => SettingError[] {
-  const used = Object.entries(SCHEMA.properties).filter(([key]) => keys.includes(key) || keys.includes('profiles'));
+  const used = Object.entries(SCHEMA.properties).filter(
+    ([key]) => keys.includes(key) || keys.includes('profiles') || (key === 'upstream' && keys.includes('fallback')),
+  );
   const ajv = new Ajv({
     allErrors: true,
     verbose: true,

@@ -1,4 +1,5 @@
 import type { Finding } from './fault.ts';
+import type { RetryStrategyName } from './options.ts';
 import type { Usage } from './reply.ts';
 
 /**
@@ -7,6 +8,23 @@ import type { Usage } from './reply.ts';
  */
 export const OUTCOMES = ['passed', 'repaired', 'retried', 'rejected', 'observed', 'failed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
+
+/** What the reply that the client got ends in. A retry that ends in an answer is valid, but it is not a fixed call. */
+export const ENDINGS = ['call', 'answer', 'empty'] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** Why a strategy that asked the upstream gave no candidate. */
+export const DROP_REASONS = {
+  grammar_refused: 'the server refused to answer under a schema',
+  no_call: 'the model did not write a call under the schema',
+  unsupported_value: 'the call had a value that nothing in the conversation supports',
+  samples_differ: 'two samples of the call did not agree',
+  repeated_call: 'the call had been made already',
+  ids_stored: 'the upstream has stored the reply with other calls',
+} as const;
+export type DropReason = keyof typeof DROP_REASONS;
+
+export type RecordedFinding = Omit<Finding, 'fromRule' | 'suspected'>;
 
 export interface RecordedCall {
   name: string;
@@ -26,10 +44,14 @@ export interface RecordedRepair {
   calls: RecordedCall[];
 }
 
-/** One request to the upstream, and the verdict on its reply. */
+/** One try at getting a valid reply, and the verdict on it. */
 export interface Attempt {
   /** Counts from 1. */
   attempt: number;
+  /** The strategy that made it. The first attempt has none. */
+  strategy?: RetryStrategyName;
+  /** How many upstream requests it took, if more than one. `usage` is their sum. */
+  requests?: number;
   /** Milliseconds since the epoch. */
   startedAt: number;
   ms: number;
@@ -38,9 +60,10 @@ export interface Attempt {
   /** The calls of all choices. A finding's `call` is a position in this list. */
   calls: RecordedCall[];
   /** Empty if the reply was valid as it came. */
-  faults: Omit<Finding, 'fromRule'>[];
-  /** Faults that the `ignore` setting let through. */
-  ignored?: Omit<Finding, 'fromRule'>[];
+  faults: RecordedFinding[];
+  suspicions?: RecordedFinding[];
+  /** Faults and suspicions that the `ignore` setting let through. */
+  ignored?: RecordedFinding[];
   /** The markup of a leaked call. Absent under `capture: metadata`. */
   text?: string;
   repair?: RecordedRepair;
@@ -52,6 +75,15 @@ export interface Attempt {
   finishReasons?: string[];
   /** Why there is no verdict, as a short code such as `upstream_429`, `upstream_timeout` or `client_left`. */
   error?: string;
+  /** The strategy dropped what it got, so there is no verdict either. */
+  dropped?: DropReason;
+  /** The client got this attempt's reply, as it was or as `repair` shows it. It is not always the last attempt. */
+  delivered?: true;
+  /**
+   * Its invalid calls went to a coding agent that answers them itself: as they were, or `disabled` if any was first
+   * changed so that it cannot run.
+   */
+  handedBack?: 'unchanged' | 'disabled';
 }
 
 /** What every event says of its request. */
@@ -60,8 +92,12 @@ export interface About {
   protocol: string;
   model: string;
   stream: boolean;
-  /** From the `x-callsieve-label` header. */
+  /** From the `x-callsieve-label` header or, without one, the agent's name. */
   label?: string;
+  /** The coding agent that the client says it is. */
+  agent?: string;
+  /** The id that the client gives to all requests of one conversation. */
+  conversation?: string;
   profile?: string;
 }
 
@@ -70,13 +106,20 @@ export interface CallRejected extends About, Attempt {
   event: 'call_rejected';
 }
 
+/** An attempt broke nothing, but had suspicions. */
+export interface ReplySuspected extends About, Attempt {
+  event: 'reply_suspected';
+}
+
 /** A checked request has ended. Always its last event. */
 export interface RequestDone extends About {
   event: 'request_done';
   outcome: Outcome;
+  /** Absent if the client got no reply of the model's. */
+  ending?: Ending;
   startedAt: number;
   ms: number;
-  /** Every attempt. If any had faults, the last one's calls keep their arguments too: they are what was delivered. */
+  /** Every attempt. All but a sound first one keep their calls' arguments. */
   attempts: Attempt[];
   /** The upstream's base URL, without credentials. */
   upstream: string;
@@ -95,7 +138,7 @@ export interface Notice {
   faults?: Attempt['faults'];
 }
 
-export type SieveEvent = CallRejected | RequestDone | Notice;
+export type SieveEvent = CallRejected | ReplySuspected | RequestDone | Notice;
 
 /** Where events go. `emit` runs on the request path, so it must be quick and must not throw. */
 export interface Sink {

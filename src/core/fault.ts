@@ -1,4 +1,4 @@
-/** Every way in which a reply can be invalid, with a description that holds no value from the call. */
+/** Every code of a fault or a suspicion, with a description that holds no value from the call. */
 export const FAULTS = {
   unknown_tool: 'the tool is not declared',
   malformed_arguments: 'the arguments are not exactly one JSON object',
@@ -15,6 +15,10 @@ export const FAULTS = {
   unmet_gate: 'a required check has not passed',
   repeated_call: 'the same call keeps giving the same result',
   step_limit: 'the turn has had too many rounds of calls',
+  empty_reply: 'the reply has neither an answer nor a call',
+  missing_call: 'the reply announces a call and makes none',
+  duplicate_calls: 'the reply has many copies of one call',
+  corrupt_argument: "an argument holds what looks like a model's markup",
 } as const;
 
 export type FaultCode = keyof typeof FAULTS;
@@ -38,6 +42,8 @@ export interface Finding extends Fault {
   schemaPath?: string;
   /** One of the operator's rules found it. A pinned schema does so under the same codes as the request's own. */
   fromRule?: true;
+  /** It is a guess about a reply that breaks nothing. It is worth another attempt, and never becomes an error. */
+  suspected?: true;
 }
 
 const NEVER_IGNORED: ReadonlySet<string> = new Set<FaultCode>([

@@ -42,21 +42,24 @@ export interface JudgeSettings extends RuleSettings {
   formats: 'lenient' | 'strict' | 'off';
   /** Each field is a glob. */
   ignore: { tool?: string; code?: string; path?: string }[];
+  /** An answer that only announces a call is suspect. */
+  nudge?: boolean;
 }
 
 /** The strategies that ask a model again. Repair is not among them, since it always comes first. */
-export type RetryStrategyName = 'feedback' | 'resample';
+export type RetryStrategyName = 'regenerate' | 'feedback' | 'resample' | 'fallback';
 
 /** Everything that the attempt loop reads. */
 export interface RequestSettings extends JudgeSettings {
   repair: boolean;
   /** The names of repair steps that are switched off. */
   skipRepairs: string[];
-  recovery?: RetryStrategyName[];
+  recovery: RetryStrategyName[];
+  fallback?: { model?: string };
   retries: number;
   retryBudgetMs?: number;
   mode: 'enforce' | 'observe';
-  onExhausted: 'error' | 'message' | 'pass';
+  onExhausted: 'auto' | 'error' | 'message' | 'pass';
   usage: 'last' | 'sum';
   capture: 'calls' | 'metadata';
 }

@@ -25,6 +25,8 @@ export interface Choice {
   serverCalls?: string[];
   /** What the upstream said when its own parser could not read the model's call. */
   parserError?: string;
+  /** The answer is in something other than text and calls, such as audio, an image or a refusal. */
+  hasOtherContent?: boolean;
 }
 
 export interface Usage {

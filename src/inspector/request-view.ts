@@ -34,7 +34,7 @@ export interface AttemptView extends Pick<Attempt, 'attempt' | 'ms' | 'usage' | 
   feedback: string[];
 }
 
-export interface RequestView extends Omit<StoredRequest, 'attempts'> {
+export interface RequestView extends Omit<StoredRequest, 'attempts' | 'ending'> {
   at: number;
   /** What the client got, as a sentence. */
   ending: string;

@@ -9,7 +9,7 @@ import { asObject, isObject } from '../util/json/value.ts';
 
 const OPTIONS = ['unknownArguments', 'formats', 'ignore', 'repair', 'skipRepairs'] as const;
 
-/** These options have the same meanings and defaults as the proxy's settings of the same names. */
+/** These options have the same meanings and defaults as the proxy's settings of the same names, but `repair` is off. */
 export type CheckerOptions = Partial<Pick<RequestSettings, (typeof OPTIONS)[number]>>;
 
 /**
@@ -25,7 +25,7 @@ export function readOptions(options: unknown): CheckerOptions {
 
   const layers = new Layers([{ values: options, place: () => 'createChecker' }]);
   checkNames(layers.values, '', layers);
-  return layers.values;
+  return { ...layers.values, repair: options.repair === true };
 }
 
 /**

@@ -80,7 +80,8 @@ function toCall(given: CallToCheck, tools: readonly Tool[]): Call {
 
 /** The same for tools and options that have been read already. */
 export function checkerFor(tools: readonly Tool[], options: CheckerOptions = {}): Checker {
-  const settings = { ...DEFAULTS, ...options };
+  // Repair is off unless asked for, because a caller may go on to run the original call.
+  const settings = { ...DEFAULTS, repair: false, ...options };
   const validation = { request: requestWithTools(tools), settings };
   return {
     check(given) {

@@ -58,6 +58,13 @@ export interface Replay<Wire = unknown> {
   feedback: string[];
 }
 
+/** Asks for the answer as JSON of a given schema, which servers enforce with a grammar. */
+export interface StructuredOutput {
+  schema: object;
+  /** The most likely token is taken at each step, whatever sampling the client asked for. */
+  greedy: boolean;
+}
+
 /**
  * Translates between one API's wire format and the neutral types of `core/`. It never decides whether a call is valid.
  * To add a protocol, give it a folder and list it in protocols.ts.
@@ -77,6 +84,18 @@ export interface Protocol<ParsedRequest extends WireRequest = WireRequest, Wire 
   narrow(request: ParsedRequest, narrowing: Narrowing): Json;
   /** Returns `body` with a rejected attempt and its feedback added to the history. */
   retry(body: Json, replay: Replay<Wire>): Json;
+  /**
+   * Returns `body` asking for structured output. Its tools and history stay as they are, so that the server's prompt
+   * cache still applies. A forced tool choice is lifted, because servers refuse or ignore a schema beside one.
+   */
+  withStructuredOutput(body: Json, output: StructuredOutput): Json;
+  /**
+   * Returns `body` without the signed or encrypted reasoning that only its own server can read. Returns nothing if the
+   * request depends on history that only that server has.
+   */
+  forOtherServer(body: Json): Json | undefined;
+  /** The fields of a request's body that hold the system prompt and the history. */
+  conversationFields: readonly string[];
   readReply(body: Buffer, request: ParsedRequest): Reply<Wire>;
   /**
    * Returns a retry's reply with whatever it needs from the first attempt for the client's next turn to be accepted.

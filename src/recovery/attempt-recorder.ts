@@ -1,9 +1,10 @@
 import { ApiError } from '../core/api-error.ts';
-import type { About, Attempt, Outcome } from '../core/events.ts';
+import type { About, Attempt, DropReason, Ending, Outcome } from '../core/events.ts';
 import { describeFault } from '../core/fault.ts';
-import type { Usage } from '../core/reply.ts';
+import type { RetryStrategyName } from '../core/options.ts';
+import type { Reply, Usage } from '../core/reply.ts';
 import type { UpstreamReply } from '../streaming/response-reader.ts';
-import { recordRepair, recordVerdict } from './record-verdict.ts';
+import { endingOf, recordRepair, recordVerdict } from './record-verdict.ts';
 import type { RequestContext } from './request-context.ts';
 import type { JudgedCandidate } from './strategy.ts';
 
@@ -31,6 +32,10 @@ export class AttemptRecorder {
   /** The latest rejected attempt. Its event waits until it is known what the model is told about it. */
   #rejected?: Attempt;
   #isRejectionEmitted = true;
+  #strategy?: RetryStrategyName;
+  /** The reply that each attempt was judged on, by the attempt's position. */
+  readonly #replies: Reply[] = [];
+  #ending?: Ending;
 
   constructor(context: RequestContext) {
     this.#context = context;
@@ -41,18 +46,29 @@ export class AttemptRecorder {
   }
 
   /** A strategy is about to run. Its attempt is recorded only if it asks the upstream. */
-  nextAttempt(): void {
+  nextAttempt(strategy: RetryStrategyName): void {
     this.#close();
+    this.#strategy = strategy;
   }
 
   /** An upstream request is about to be sent. One attempt may send several. */
   sending(feedback?: string[]): void {
     if (feedback && this.#rejected && this.#context.settings.capture === 'calls') this.#rejected.feedback = feedback;
     this.#emitRejection();
-    if (this.#open) return;
+    if (this.#open) {
+      this.#open.requests = (this.#open.requests ?? 1) + 1;
+      return;
+    }
     this.#openedAt = performance.now();
     const startedAt = this.#startedAt + Math.round(this.#openedAt - this.#started);
-    this.#open = { attempt: this.attempts.length + 1, startedAt, ms: 0, calls: [], faults: [] };
+    this.#open = {
+      attempt: this.attempts.length + 1,
+      strategy: this.#strategy,
+      startedAt,
+      ms: 0,
+      calls: [],
+      faults: [],
+    };
     this.attempts.push(this.#open);
   }
 
@@ -69,6 +85,7 @@ export class AttemptRecorder {
       this.#open as Attempt,
       recordVerdict(judged, this.#context, this.attempts.length > 1),
     );
+    this.#replies[attempt.attempt - 1] = judged.reply;
     this.#close();
 
     const { sink, about } = this.#context;
@@ -84,7 +101,7 @@ export class AttemptRecorder {
     }
   }
 
-  /** The attempt that was just judged is invalid. `repaired` is what repair made of it, if that is valid. */
+  /** The attempt that was just judged has faults or suspicions. `repaired` is what repair made of it, if that is sound. */
   rejected(repaired: JudgedCandidate | undefined): void {
     this.#rejected = this.attempts.at(-1) as Attempt;
     this.#rejected.repair = repaired && recordRepair(repaired, this.#context);
@@ -97,13 +114,30 @@ export class AttemptRecorder {
     this.#close();
   }
 
+  dropped(reason: DropReason): void {
+    if (this.#open) this.#open.dropped = reason;
+    this.#close();
+  }
+
+  /** The client gets `reply`, which is one that was judged or else the repair of the latest. */
+  delivered(reply: Reply): void {
+    const attempt = this.attempts[this.#replies.indexOf(reply)] ?? this.#rejected;
+    if (attempt) attempt.delivered = true;
+    this.#ending = endingOf(reply);
+  }
+
+  /** The latest rejected attempt goes to an agent that answers invalid calls itself. */
+  handedBack(how: NonNullable<Attempt['handedBack']>): void {
+    if (this.#rejected) this.#rejected.handedBack = how;
+  }
+
   done(outcome: Outcome): void {
     this.#close();
     this.#emitRejection();
     const { upstream, traceparent, tracestate } = this.#context.about;
     const { attempts, elapsedMs: ms } = this;
     // The fields are spelt out, because a spread costs a measurable share of a small request.
-    const { requestId, protocol, model, stream, label, profile } = this.#about();
+    const { requestId, protocol, model, stream, label, agent, conversation, profile } = this.#about();
     this.#context.sink.emit({
       event: 'request_done',
       requestId,
@@ -111,8 +145,11 @@ export class AttemptRecorder {
       model,
       stream,
       label,
+      agent,
+      conversation,
       profile,
       outcome,
+      ending: this.#ending,
       startedAt: this.#startedAt,
       ms,
       attempts,
@@ -130,13 +167,14 @@ export class AttemptRecorder {
   #emitRejection(): void {
     if (this.#isRejectionEmitted || !this.#rejected) return;
     this.#isRejectionEmitted = true;
-    this.#context.sink.emit({ event: 'call_rejected', ...this.#about(), ...this.#rejected });
+    const event = this.#rejected.faults.length > 0 ? 'call_rejected' : 'reply_suspected';
+    this.#context.sink.emit({ event, ...this.#about(), ...this.#rejected });
   }
 
   #about(): About {
     const { about, protocol, request } = this.#context;
-    const { requestId, label, profile } = about;
+    const { requestId, label, agent, conversation, profile } = about;
     const model = request.model.slice(0, MODEL_LENGTH);
-    return { requestId, protocol: protocol.name, model, stream: request.stream, label, profile };
+    return { requestId, protocol: protocol.name, model, stream: request.stream, label, agent, conversation, profile };
   }
 }

@@ -2,6 +2,7 @@ import type { ApiError } from '../core/api-error.ts';
 import type { Outcome } from '../core/events.ts';
 import type { HeaderMap } from '../core/http.ts';
 import type { Reply } from '../core/reply.ts';
+import { DeferredFrames } from '../streaming/deferred-frames.ts';
 import { type Responder, verdictHeaders } from '../streaming/responder.ts';
 import { type FrameSink, NO_SINK, ResponseReader, type UpstreamReply } from '../streaming/response-reader.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
@@ -18,12 +19,22 @@ export class Exchange {
   readonly #replies: Reply[] = [];
   /** The response whose frames the responder has, until that is discarded. */
   #shown?: UpstreamReply;
+  #deferred?: Map<UpstreamReply, DeferredFrames>;
   #requestCount = 0;
 
   constructor(context: RequestContext, responder: Responder, recorder: AttemptRecorder) {
     this.#context = context;
     this.#responder = responder;
     this.#recorder = recorder;
+  }
+
+  /** False once a request has had side effects upstream, which asking again could repeat. */
+  get isRepeatable(): boolean {
+    return !this.#replies.some(({ unrepeatable }) => unrepeatable);
+  }
+
+  isFirstReply(reply: Reply): boolean {
+    return reply === this.#replies[0];
   }
 
   /** Once the client has a stored reply's id, its next turn continues from that reply, so no other may replace it. */
@@ -39,13 +50,28 @@ export class Exchange {
     return { reply: response.reply, response, body: request.body };
   }
 
+  /** Asks for a reply that replaces the one being shown only if it is delivered. Until then either can be. */
+  async askDeferred(request: UpstreamRequest): Promise<Candidate> {
+    const frames = new DeferredFrames();
+    const response = await this.#send(request, frames);
+    this.#deferred = (this.#deferred ?? new Map()).set(response, frames);
+    return { reply: response.reply, response, body: request.body };
+  }
+
   async askUnseen(request: UpstreamRequest): Promise<Reply> {
     return (await this.#send(request, NO_SINK)).reply;
   }
 
   async deliver({ reply, response }: Candidate, outcome: Outcome): Promise<void> {
-    // A stream that was discarded cannot be sent as it came, so it is written anew.
-    const source = response === this.#shown || !response.isStream ? response : undefined;
+    const deferred = this.#deferred?.get(response);
+    if (deferred) {
+      this.#discardShown();
+      deferred.replayTo(this.#responder);
+      this.#shown = response;
+    }
+    // A discarded stream and an error's body cannot be sent as they came, so then the reply is written anew.
+    const source = (response.isStream ? response === this.#shown : !response.refusal) ? response : undefined;
+    this.#recorder.delivered(reply);
     await this.#responder.deliver(this.#finished(reply, response), source, this.#headers(outcome));
   }
 
@@ -65,7 +91,9 @@ export class Exchange {
     sink: FrameSink,
   ): Promise<UpstreamReply> {
     const bodyBytes = body === this.#context.request.body ? 0 : body.source.length;
-    const reader = new ResponseReader(this.#context, sink, bodyBytes + this.#responder.heldBytes);
+    let heldBytes = this.#responder.heldBytes;
+    for (const frames of this.#deferred?.values() ?? []) heldBytes += frames.heldBytes;
+    const reader = new ResponseReader(this.#context, sink, bodyBytes + heldBytes);
     this.#recorder.sending(feedback);
     const response = await reader.read(upstream, body.source, ++this.#requestCount);
     this.#replies.push(response.reply);

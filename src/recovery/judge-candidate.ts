@@ -1,6 +1,6 @@
 import type { Finding } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
-import { allValid, judge, type ValidationContext } from '../validation/judge.ts';
+import { isSound, judge, type ValidationContext } from '../validation/judge.ts';
 import { withLoadedTools } from './offered-tools.ts';
 import type { RequestContext } from './request-context.ts';
 import { repair } from './strategies/repair/strategy.ts';
@@ -13,22 +13,24 @@ const TOO_LARGE: Finding = {
   message: `the reply is larger than the ${LIMITS.heldReplyBytes / 2 ** 20} MiB that can be held for checking`,
 };
 
-export function judgeCandidate(
+export async function judgeCandidate(
   { reply, response, body, repairSteps }: Candidate,
   context: Pick<RequestContext, 'protocol' | 'request'>,
   offered: ValidationContext,
-): JudgedCandidate {
+): Promise<JudgedCandidate> {
   const validation = withLoadedTools(offered, context, reply);
-  const verdicts = response.isTooLarge ? [{ faults: [TOO_LARGE], ignored: [] }] : judge(reply, validation);
+  const verdicts = response.isTooLarge
+    ? [{ faults: [TOO_LARGE], suspicions: [], ignored: [] }]
+    : judge(reply, validation);
   return { reply, response, body, repairSteps, verdicts, validation };
 }
 
-/** The failed candidate as repair leaves it, if that is valid. It runs with repair off too, to report what it would do. */
+/** The failed candidate as repair leaves it, if that is sound. It runs with repair off too, to report what it would do. */
 export async function validRepairOf(
   failed: JudgedCandidate,
   context: RequestContext,
 ): Promise<JudgedCandidate | undefined> {
   const candidate = await repair(failed, context);
-  const judged = candidate && judgeCandidate(candidate, context, failed.validation);
-  return judged && allValid(judged.verdicts) ? judged : undefined;
+  const judged = candidate && (await judgeCandidate(candidate, context, failed.validation));
+  return judged?.verdicts.every(isSound) ? judged : undefined;
 }

@@ -3,7 +3,7 @@ import type { Outcome } from '../core/events.ts';
 import type { ResponseHandler } from '../core/http.ts';
 import { respondWithError, verdictHeaders } from '../streaming/responder.ts';
 import { NO_SINK, ResponseReader } from '../streaming/response-reader.ts';
-import { allValid, type ValidationContext } from '../validation/judge.ts';
+import { allValid, isSound, type ValidationContext } from '../validation/judge.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
 import { judgeCandidate, validRepairOf } from './judge-candidate.ts';
 import type { RequestContext } from './request-context.ts';
@@ -52,10 +52,11 @@ export async function observe(
   try {
     const response = await reader.result(readError ? Promise.reject(readError) : Promise.resolve());
     recorder.received(response);
-    const judged = judgeCandidate({ reply: response.reply, response, body: request.body }, context, validation);
+    const judged = await judgeCandidate({ reply: response.reply, response, body: request.body }, context, validation);
     recorder.judged(judged);
     outcome = allValid(judged.verdicts) ? 'passed' : 'observed';
-    if (outcome === 'observed') recorder.rejected(await validRepairOf(judged, context));
+    if (!judged.verdicts.every(isSound)) recorder.rejected(await validRepairOf(judged, context));
+    if (!response.refusal) recorder.delivered(judged.reply);
   } catch (error) {
     recorder.failed(error);
   }

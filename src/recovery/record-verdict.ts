@@ -1,10 +1,10 @@
 // What events keep of a judged reply. Under `capture: metadata` that is no value that the model wrote.
-import type { Attempt, RecordedCall, RecordedRepair } from '../core/events.ts';
+import type { Attempt, Ending, RecordedCall, RecordedRepair } from '../core/events.ts';
 import { FAULTS, type Finding } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { Call, Choice } from '../core/reply.ts';
+import type { Call, Choice, Reply } from '../core/reply.ts';
 import { findTool, type Tool } from '../core/tool.ts';
-import { allValid } from '../validation/judge.ts';
+import { type ChoiceVerdict, findingsOf, isSound } from '../validation/judge.ts';
 import type { RequestContext } from './request-context.ts';
 import type { JudgedCandidate } from './strategy.ts';
 
@@ -56,27 +56,30 @@ const recordFinding = (
 export function recordVerdict(judged: JudgedCandidate, context: RequestContext, isRetry: boolean): Partial<Attempt> {
   const { reply, verdicts } = judged;
   const capture = captureFor(judged, context);
-  const isValid = allValid(verdicts);
+  const withArguments = isRetry || !verdicts.every(isSound);
 
   const calls: RecordedCall[] = [];
-  const found: Record<'faults' | 'ignored', Finding[]> = { faults: [], ignored: [] };
+  const found: Record<keyof ChoiceVerdict, Finding[]> = { faults: [], suspicions: [], ignored: [] };
   for (const [index, verdict] of verdicts.entries()) {
-    for (const list of ['faults', 'ignored'] as const) {
+    for (const list of ['faults', 'suspicions', 'ignored'] as const) {
       for (const finding of verdict[list].slice(0, LIMITS.faults - found[list].length))
         found[list].push(recordFinding(finding, calls.length, capture));
     }
-    const faulty = new Set(verdict.faults.map(({ call }) => call));
+    const faulty = new Set(findingsOf(verdict).map(({ call }) => call));
     for (const [position, call] of (reply.choices[index] as Choice).calls.entries())
-      calls.push(recordCall(call, capture, isRetry || !isValid, faulty.has(position)));
+      calls.push(recordCall(call, capture, withArguments, faulty.has(position)));
   }
 
-  const leaking = reply.choices.find((_, index) => verdicts[index]?.faults.some(({ code }) => code === 'leaked_call'));
+  const leaking = reply.choices.find((_, index) =>
+    findingsOf(verdicts[index] as ChoiceVerdict).some(({ code }) => code === 'leaked_call'),
+  );
   return {
     calls,
     faults: found.faults,
+    suspicions: found.suspicions.length > 0 ? found.suspicions : undefined,
     ignored: found.ignored.length > 0 ? found.ignored : undefined,
     finishReasons: reply.choices.map(({ finish }) => finish),
-    text: capture.keepsValues && leaking ? leaking.text || leaking.reasoning : undefined,
+    text: capture.keepsValues && leaking ? (/\S/.test(leaking.text) ? leaking.text : leaking.reasoning) : undefined,
   };
 }
 
@@ -88,4 +91,11 @@ export function recordRepair(repaired: JudgedCandidate, context: RequestContext)
     steps: repaired.repairSteps ?? [],
     calls: repaired.reply.choices.flatMap(({ calls }) => calls.map((call) => recordCall(call, capture, true, false))),
   };
+}
+
+export function endingOf({ choices }: Reply): Ending {
+  if (choices.some(({ calls }) => calls.length > 0)) return 'call';
+  const answers = ({ text, serverCalls, hasOtherContent }: Choice) =>
+    /\S/.test(text) || serverCalls?.length || hasOtherContent;
+  return choices.some(answers) ? 'answer' : 'empty';
 }

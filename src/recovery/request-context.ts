@@ -2,6 +2,7 @@ import type { Sink } from '../core/events.ts';
 import type { Client, Upstream } from '../core/http.ts';
 import type { RequestSettings } from '../core/options.ts';
 import type { Protocol, WireRequest } from '../protocols/protocol.ts';
+import type { GrammarSupport } from './grammar-support.ts';
 
 /** One checked request. */
 export interface RequestContext {
@@ -9,6 +10,9 @@ export interface RequestContext {
   request: WireRequest;
   settings: RequestSettings;
   upstream: Upstream;
+  /** The server of the `fallback` strategy, if that is not `upstream`. */
+  fallbackUpstream?: Upstream;
+  grammarSupport: GrammarSupport;
   client: Client;
   sink: Sink;
   /** The facts about the request that its events carry. */
@@ -16,6 +20,8 @@ export interface RequestContext {
     requestId: string;
     upstream: string;
     label?: string;
+    agent?: string;
+    conversation?: string;
     profile?: string;
     traceparent?: string;
     tracestate?: string;

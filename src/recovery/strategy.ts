@@ -1,4 +1,5 @@
 // The interface between the attempt loop and the ways of recovering from an invalid reply.
+import type { DropReason } from '../core/events.ts';
 import type { Upstream } from '../core/http.ts';
 import type { Reply } from '../core/reply.ts';
 import type { UpstreamReply } from '../streaming/response-reader.ts';
@@ -32,13 +33,15 @@ export interface UpstreamRequest {
 }
 
 /** What a strategy may know and do. Both ways of asking throw an ApiError if the upstream fails. */
-export interface StrategyContext extends Pick<RequestContext, 'protocol' | 'request' | 'settings'> {
+export interface StrategyContext extends Omit<RequestContext, 'client' | 'sink'> {
   /** The client's request as it first went upstream, which is after rules have narrowed it. */
   firstBody: Json;
   /** Asks for a reply to replace the failed one. Gives nothing if the client has seen too much for that to be safe. */
   retry(request: UpstreamRequest): Promise<Candidate | undefined>;
   /** Asks for a reply that only the strategy reads. The client sees none of it. */
   askUnseen(request: UpstreamRequest): Promise<Reply>;
+  /** Records why the strategy gives nothing although it asked. */
+  drop(reason: DropReason): undefined;
 }
 
 /**

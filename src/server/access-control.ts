@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { upstreamsOf } from '../config/profile.ts';
 import type { Settings } from '../config/settings.ts';
 import { apiError } from '../core/api-error.ts';
 import type { HeaderMap } from '../core/http.ts';
@@ -21,7 +22,7 @@ export class AccessControl {
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#keys = new Map(settings.clientKeys.map((entry) => [digest(entry.key), entry]));
-    this.#hasUpstreamKey = [settings, ...Object.values(settings.profiles)].some(({ upstream }) => upstream.apiKey);
+    this.#hasUpstreamKey = upstreamsOf(settings).some(({ upstream }) => upstream.apiKey);
   }
 
   /** The headers that let a page from one of `allowedOrigins` call the proxy and read its answers. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Sink } from '../core/events.ts';
+import { GrammarSupport } from '../recovery/grammar-support.ts';
 import { handleRequest } from '../recovery/handle-request.ts';
 import { asString } from '../util/json/value.ts';
 import type { AdmittedRequest } from './admitted-request.ts';
@@ -18,6 +19,7 @@ export class CheckedRequestHandler {
   readonly #sink: Sink;
   readonly #schemaProblems: SchemaProblemReporter;
   readonly #recentToolLists = new RecentToolLists();
+  readonly #grammarSupport = new GrammarSupport();
 
   constructor(upstreams: UpstreamSelector, budget: MemoryBudget, sink: Sink) {
     this.#upstreams = upstreams;
@@ -38,6 +40,8 @@ export class CheckedRequestHandler {
       this.#recentToolLists.remember(request);
       const { name, profile } = this.#upstreams.profileFor(admitted, request.model);
       const upstream = this.#upstreams.clientFor(admitted, profile);
+      const otherServer = profile.fallback?.upstream;
+      const fallbackUpstream = otherServer && this.#upstreams.fallbackClientFor(admitted, otherServer);
       const about = {
         requestId,
         upstream: profile.upstream.url,
@@ -46,7 +50,17 @@ export class CheckedRequestHandler {
         traceparent: asString(headers.traceparent),
         tracestate: asString(headers.tracestate),
       };
-      await handleRequest({ protocol, request, settings: profile, upstream, client, sink: this.#sink, about });
+      await handleRequest({
+        protocol,
+        request,
+        settings: profile,
+        upstream,
+        fallbackUpstream,
+        grammarSupport: this.#grammarSupport,
+        client,
+        sink: this.#sink,
+        about,
+      });
       this.#schemaProblems.enqueue(request.tools, requestId);
     } finally {
       body.release();

@@ -11,8 +11,6 @@ import { UpstreamServers } from '../upstream/upstream-server.ts';
 import { Gateway } from './gateway.ts';
 import { registerRoutes } from './routes.ts';
 
-export { INSPECTOR_PATH } from './routes.ts';
-
 export interface MountOptions {
   settings: Settings;
   logger: Log;

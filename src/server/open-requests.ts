@@ -15,19 +15,19 @@ const shuttingDown = () =>
 
 /** A request whose response is open. */
 export class OpenRequest {
-  #upstream?: UpstreamClient;
+  readonly #upstreams: UpstreamClient[] = [];
   #cancelReason?: ApiError;
 
   /** Makes `cancel` reach this upstream client, even if the request was cancelled before the client existed. */
   attach(upstream: UpstreamClient): UpstreamClient {
-    this.#upstream = upstream;
+    this.#upstreams.push(upstream);
     if (this.#cancelReason) upstream.cancel(this.#cancelReason);
     return upstream;
   }
 
   cancel(reason: ApiError): void {
     this.#cancelReason = reason;
-    this.#upstream?.cancel(reason);
+    for (const upstream of this.#upstreams) upstream.cancel(reason);
   }
 
   /**
@@ -35,7 +35,7 @@ export class OpenRequest {
    * they still point to this object.
    */
   detach(): void {
-    this.#upstream = undefined;
+    this.#upstreams.length = 0;
   }
 }
 

@@ -1,7 +1,7 @@
 import { pickProfile } from '../config/profile.ts';
-import type { Profile, Settings } from '../config/settings.ts';
+import type { Profile, Settings, UpstreamSettings } from '../config/settings.ts';
 import { apiError } from '../core/api-error.ts';
-import { forUpstream } from '../upstream/headers.ts';
+import { forOtherUpstream, forUpstream } from '../upstream/headers.ts';
 import { UpstreamClient } from '../upstream/upstream-client.ts';
 import type { UpstreamServers } from '../upstream/upstream-server.ts';
 import { asString } from '../util/json/value.ts';
@@ -47,5 +47,12 @@ export class UpstreamSelector {
     client.readTimeoutMs = upstream.timeoutMs;
     const path = server.pathTo(route.path, queryOf(incoming.url), route.protocol.routing.upstreamRoot);
     return openRequest.attach(new UpstreamClient(server, path, headers));
+  }
+
+  /** Returns the HTTP client for a fallback server, which gets neither the client's credentials nor its query. */
+  fallbackClientFor({ incoming, route, openRequest }: AdmittedRequest, upstream: UpstreamSettings): UpstreamClient {
+    const server = this.#servers.of(upstream);
+    const path = server.pathTo(route.protocol.path, undefined, route.protocol.routing.upstreamRoot);
+    return openRequest.attach(new UpstreamClient(server, path, forOtherUpstream(incoming.headers, upstream.apiKey)));
   }
 }

@@ -1,5 +1,5 @@
 import type { BaseLogger } from 'pino';
-import type { CallRejected, RecordedCall, RequestDone, Sink } from '../core/events.ts';
+import type { CallRejected, RecordedCall, ReplySuspected, RequestDone, Sink } from '../core/events.ts';
 import { describeFault, toFault } from '../core/fault.ts';
 import { clip } from '../util/text/clip.ts';
 
@@ -17,7 +17,21 @@ const logged = (calls: RecordedCall[]) =>
 
 function logRejected(
   logger: Log,
-  { event, requestId, protocol, model, label, profile, attempt, faults, calls, text, repair }: CallRejected,
+  {
+    event,
+    requestId,
+    protocol,
+    model,
+    label,
+    profile,
+    attempt,
+    strategy,
+    faults,
+    suspicions,
+    calls,
+    text,
+    repair,
+  }: CallRejected | ReplySuspected,
 ): void {
   const advice =
     repair && !repair.applied ? '. Repair would have fixed this without another model call: see --repair' : '';
@@ -29,17 +43,19 @@ function logRejected(
     label,
     profile,
     attempt,
+    strategy,
     faults: faults.map(toFault),
+    suspicions: suspicions?.map(toFault),
     calls: logged(calls),
     text: shortened(text),
     repair: repair && { ...repair, calls: logged(repair.calls) },
   };
-  logger.warn(line, '%s', `${faults.slice(0, 1).map(describeFault)}${advice}`);
+  logger.warn(line, '%s', `${[...faults, ...(suspicions ?? [])].slice(0, 1).map(describeFault)}${advice}`);
 }
 
 function logDone(
   logger: Log,
-  { event, requestId, protocol, model, label, profile, stream, outcome, attempts, ms }: RequestDone,
+  { event, requestId, protocol, model, label, profile, stream, outcome, ending, attempts, ms }: RequestDone,
 ): void {
   let inputTokens = 0;
   let outputTokens = 0;
@@ -57,6 +73,8 @@ function logDone(
     profile,
     stream,
     outcome,
+    ending,
+    strategy: attempts.find(({ delivered }) => delivered)?.strategy,
     error,
     attempts: attempts.length,
     ms: Math.round(ms),
@@ -69,7 +87,7 @@ function logDone(
 export const logTo = (logger: Log): Sink => ({
   emit(event) {
     if (event.event === 'request_done') logDone(logger, event);
-    else if (event.event === 'call_rejected') logRejected(logger, event);
+    else if (event.event === 'call_rejected' || event.event === 'reply_suspected') logRejected(logger, event);
     else {
       const { message, ...fields } = event;
       logger[event.event === 'internal_error' || event.event === 'store_failed' ? 'error' : 'warn'](

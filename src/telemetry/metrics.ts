@@ -112,7 +112,7 @@ export function createMetrics(): Sink & { contentType: string; render(): Promise
     emit(event) {
       // A rejected attempt comes again in its request's last event, and is counted there.
       if (event.event === 'request_done') countRequest(event);
-      else if (event.event !== 'call_rejected') metrics.notices.add([event.event]);
+      else if ('message' in event) metrics.notices.add([event.event]);
     },
     render: () => render(Object.values(metrics).map(({ metric }) => metric)),
   };

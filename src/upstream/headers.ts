@@ -65,3 +65,12 @@ export function forRetry(
   const key = headers['idempotency-key'];
   return key ? { ...headers, 'idempotency-key': `${key}-${attempt}` } : headers;
 }
+
+/** A credential can be in any header, so another server than the client's own gets only those that describe the request. */
+const FOR_ANY_SERVER = ['content-type', 'accept', 'user-agent', 'anthropic-version', 'anthropic-beta', 'traceparent'];
+
+export const forOtherUpstream = (incoming: IncomingHttpHeaders, apiKey: string | undefined): HeaderMap =>
+  forUpstream(Object.fromEntries(Object.entries(incoming).filter(([name]) => FOR_ANY_SERVER.includes(name))), {
+    apiKey,
+    clientKeyIsOurs: false,
+  });

@@ -16,6 +16,7 @@ export interface ValidationContext {
 
 export interface ChoiceVerdict {
   faults: Finding[];
+  suspicions: Finding[];
   /** The findings that the `ignore` setting let through. */
   ignored: Finding[];
 }
@@ -52,9 +53,9 @@ function judgeChoice(choice: Choice, context: CheckContext, { settings, rules }:
   const failedChecks = checkChoice(choice, context).filter(
     (finding) => !denied.has(finding.call) && !foundByRules.has(keyOf(finding)),
   );
-  const verdict: ChoiceVerdict = { faults: [], ignored: [] };
+  const verdict: ChoiceVerdict = { faults: [], suspicions: [], ignored: [] };
   for (const finding of [...failedChecks, ...brokenRules])
-    verdict[isIgnored(finding, settings) ? 'ignored' : 'faults'].push(finding);
+    verdict[isIgnored(finding, settings) ? 'ignored' : finding.suspected ? 'suspicions' : 'faults'].push(finding);
   return verdict;
 }
 
@@ -65,6 +66,11 @@ export function judge(reply: JudgedPart, validation: ValidationContext): ChoiceV
 }
 
 export const allValid = (verdicts: ChoiceVerdict[]): boolean => verdicts.every(({ faults }) => faults.length === 0);
+
+export const findingsOf = ({ faults, suspicions }: ChoiceVerdict): Finding[] => [...faults, ...suspicions];
+
+/** A sound reply has neither a fault nor a suspicion. */
+export const isSound = ({ faults, suspicions }: ChoiceVerdict): boolean => faults.length + suspicions.length === 0;
 
 /** The faults that are reported for a reply. */
 export const reportedFaults = (verdicts: ChoiceVerdict[]): Finding[] =>

@@ -16,7 +16,7 @@ const AFTER_A_ROUND = {
   ],
 };
 
-const EXAMPLES: Record<FaultCode, [reply: Scripted, settings?: SettingsInput, request?: object]> = {
+const EXAMPLES: Partial<Record<FaultCode, [reply: Scripted, settings?: SettingsInput, request?: object]>> = {
   unparsed_call: [json({ error: { message: 'XML syntax error' } }, 500)],
   leaked_call: [{ text: `<function=book_room>${GOOD.arguments}</function>` }],
   tool_choice_violated: [{ calls: [GOOD] }, {}, { tool_choice: 'none' }],

@@ -16,6 +16,12 @@ import type { Loose } from './wire/dialect.ts';
 
 export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
+/** Most tests are about one fault and its feedback, so `startProxy` has these in place of the real defaults. */
+const FEEDBACK_ONLY: SettingsInput = { repair: false, recovery: ['feedback'] };
+
+/** Leaves those two settings to the real defaults again. */
+export const DEFAULT_RECOVERY: SettingsInput = { repair: undefined, recovery: undefined };
+
 export interface RunningProxy {
   /** With no path. */
   url: string;
@@ -30,7 +36,7 @@ export async function startProxy(
   const log: Loose[] = [];
   const events: SieveEvent[] = [];
   const logger = pino({}, { write: (line) => log.push(JSON.parse(line)) });
-  const settings = await resolveSettings({ port: 0, store: false, drainMs: 0, ...input });
+  const settings = await resolveSettings({ port: 0, store: false, drainMs: 0, ...FEEDBACK_ONLY, ...input });
   const { url, close } = await startServer({ settings, logger, onEvent: (event) => events.push(event) });
   onTestFinished(close);
   return { url, log, events, close };

@@ -3,7 +3,7 @@ import { routingUnderV1 } from '../routing.ts';
 import { SSE_FRAMING } from '../sse/framing.ts';
 import { afterRetry, type ChatWire, readReply, writeReply } from './reply.ts';
 import { type ChatRequest, narrow, readRequest } from './request.ts';
-import { retry } from './retry.ts';
+import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
 import { ChatReader } from './stream-reader.ts';
 import { ChatWriter } from './stream-writer.ts';
 import type { ChatData } from './streamed-choice.ts';
@@ -19,6 +19,9 @@ export const chat: Protocol<ChatRequest, ChatWire, ChatData> = {
   readRequest,
   narrow,
   retry,
+  withStructuredOutput,
+  forOtherServer,
+  conversationFields: ['messages'],
   readReply,
   afterRetry,
   writeReply,

@@ -134,7 +134,7 @@ export function finishReason({ calls, finish }: Choice, { fields, isLegacy }: Ch
   return original === '' || isCut(original) || CALLS.test(original) ? 'stop' : original;
 }
 
-export function writeReply({ choices, wire, usageFields }: Reply<ChatWire>): string {
+export function writeReply({ choices, wire, usageFields }: Reply<ChatWire>, { model }: ChatRequest): string {
   const written = choices.map((choice, position): Unchecked<CompletionChoice> => {
     const source = wire.choices[position] as ChoiceSource;
     const { fields, message } = source;
@@ -153,6 +153,10 @@ export function writeReply({ choices, wire, usageFields }: Reply<ChatWire>): str
     };
   });
   const completion: Unchecked<Completion> = {
+    // A reply that we made in place of an upstream's error has no envelope, and SDKs require these fields.
+    id: 'chatcmpl-callsieve',
+    created: 0,
+    model,
     ...wire.envelope,
     object: 'chat.completion',
     choices: written,

@@ -1,6 +1,7 @@
 import type { Json } from '../../util/json/json.ts';
-import { appended } from '../common/history.ts';
-import type { Replay } from '../protocol.ts';
+import { appended, textIn } from '../common/history.ts';
+import { SCHEMA_NAME, sharedEdits } from '../common/structured-output.ts';
+import type { Replay, StructuredOutput } from '../protocol.ts';
 import { writeCalls } from './call.ts';
 import { reasoningFields } from './reasoning.ts';
 import type { ChatWire } from './reply.ts';
@@ -22,3 +23,25 @@ export function retry(body: Json, { reply, position, choice, feedback }: Replay<
   });
   return body.with({ messages: appended(body.get('messages'), [attempt, ...answers]) });
 }
+
+export const withStructuredOutput = (body: Json, output: StructuredOutput): Json =>
+  body.with({
+    ...sharedEdits(body, output),
+    function_call: undefined,
+    response_format: { type: 'json_schema', json_schema: { name: SCHEMA_NAME, schema: output.schema } },
+  });
+
+/** Gemini signs each call in `extra_content`. Gateways keep Claude's and OpenAI's reasoning in the other two fields. */
+function withoutSignatures(message: Json): Json {
+  if (textIn(message, 'role') !== 'assistant') return message;
+  const calls = message.get('tool_calls')?.items() ?? [];
+  return message.with({
+    reasoning_details: undefined,
+    thinking_blocks: undefined,
+    extra_content: undefined,
+    ...(calls.length > 0 && { tool_calls: calls.map((call) => call.with({ extra_content: undefined })) }),
+  });
+}
+
+export const forOtherServer = (body: Json): Json =>
+  body.with({ messages: body.get('messages')?.items().map(withoutSignatures) });

@@ -5,7 +5,8 @@ import { routingUnderV1 } from '../routing.ts';
 import { SSE_FRAMING } from '../sse/framing.ts';
 import { errorBody } from './errors.ts';
 import { afterRetry, readReply, writeReply } from './reply.ts';
-import { narrow, readRequest, retry, toolsInHistory } from './request.ts';
+import { narrow, readRequest, toolsInHistory } from './request.ts';
+import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
 import { MessagesReader } from './stream-reader.ts';
 import { MessagesWriter } from './stream-writer.ts';
 
@@ -27,6 +28,9 @@ export const messages: Protocol<WireRequest, PartsWire, EventData> = {
   toolsInHistory,
   narrow,
   retry,
+  withStructuredOutput,
+  forOtherServer,
+  conversationFields: ['system', 'messages'],
   readReply,
   afterRetry,
   writeReply,

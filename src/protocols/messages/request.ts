@@ -3,25 +3,21 @@ import type { Tool } from '../../core/tool.ts';
 import { readTools } from '../../core/tool-definition.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
-import { appended, type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
-import { type PartsWire, writeParts } from '../common/parts.ts';
-import { textOf } from '../common/reading.ts';
 import { readToolChoice, toolsIn } from '../common/request-tools.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked, fieldParser } from '../common/unchecked.ts';
-import type { Replay, WireRequest } from '../protocol.ts';
-import { readBlock, writeBlock } from './block.ts';
+import type { WireRequest } from '../protocol.ts';
+import { readBlock } from './block.ts';
 import { threadRefusal } from './errors.ts';
 import type {
   HistoryMessage,
   OutputConfig,
   RequestBody,
-  TextBlock,
   Thread,
   ToolAdditionBlock,
   ToolChoiceParameter,
-  ToolResultBlock,
 } from './wire-types.ts';
 
 function entriesOf(message: Json): HistoryEntry[] {
@@ -81,20 +77,4 @@ export function narrow(request: WireRequest, { without, instructions }: Narrowin
   if (without.some(({ name }) => name === 'mcp_toolset')) edits.mcp_servers = undefined;
   if (instructions) edits.system = withInstructions(body.get('system'), instructions);
   return body.with(edits);
-}
-
-export function retry(body: Json, { reply, choice, feedback }: Replay<PartsWire>): Json {
-  // Anthropic refuses a blank text block.
-  const content = writeParts(reply.wire.parts, choice, writeBlock).filter(
-    ({ type, text }) => type !== 'text' || /\S/.test(textOf(text)),
-  );
-  const answers = feedback.map((text, index): ToolResultBlock | TextBlock => {
-    const call = choice.calls[index];
-    return call ? { type: 'tool_result', tool_use_id: call.id, is_error: true, content: text } : { type: 'text', text };
-  });
-  const attempt: Unchecked<HistoryMessage>[] = [
-    { role: 'assistant', content },
-    { role: 'user', content: answers },
-  ];
-  return body.with({ messages: appended(body.get('messages'), attempt) });
 }

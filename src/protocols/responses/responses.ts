@@ -6,7 +6,7 @@ import { SSE_FRAMING } from '../sse/framing.ts';
 import { toolsInHistory } from './definitions.ts';
 import { readReply, writeReply } from './reply.ts';
 import { narrow, type ResponsesRequest, readRequest } from './request.ts';
-import { retry } from './retry.ts';
+import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
 import { ResponsesReader } from './stream-reader.ts';
 import { ResponsesWriter } from './stream-writer.ts';
 
@@ -22,6 +22,9 @@ export const responses: Protocol<ResponsesRequest, PartsWire, EventData> = {
   toolsInHistory,
   narrow,
   retry,
+  withStructuredOutput,
+  forOtherServer,
+  conversationFields: ['instructions', 'input'],
   readReply,
   writeReply,
   streamReader: (request) => new ResponsesReader(request),

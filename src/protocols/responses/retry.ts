@@ -1,9 +1,10 @@
 import type { Json } from '../../util/json/json.ts';
 import { asArray } from '../../util/json/value.ts';
-import { appended } from '../common/history.ts';
+import { appended, textIn } from '../common/history.ts';
 import { type PartsWire, writeParts } from '../common/parts.ts';
+import { SCHEMA_NAME, sharedEdits } from '../common/structured-output.ts';
 import type { Unchecked } from '../common/unchecked.ts';
-import type { Replay } from '../protocol.ts';
+import type { Replay, StructuredOutput } from '../protocol.ts';
 import { itemKind, writeItem } from './item.ts';
 import type { CallOutput, Item, UserMessage } from './wire-types.ts';
 
@@ -43,4 +44,29 @@ export function retry(body: Json, replay: Replay<PartsWire>): Json {
   return body.with({
     input: input?.kind === 'string' ? [{ role: 'user', content: input }, ...added] : appended(input, added),
   });
+}
+
+export function withStructuredOutput(body: Json, output: StructuredOutput): Json {
+  // OpenAI's strict mode refuses a schema with optional properties.
+  const format = { type: 'json_schema', name: SCHEMA_NAME, schema: output.schema, strict: false };
+  const text = body.get('text');
+  return body.with({
+    ...sharedEdits(body, output),
+    text: text?.kind === 'object' ? text.with({ format }) : { format },
+  });
+}
+
+const STORED_HISTORY_FIELDS = ['previous_response_id', 'conversation', 'prompt'];
+const STORED_HISTORY_ITEMS = ['item_reference', 'compaction'];
+
+export function forOtherServer(body: Json): Json | undefined {
+  const input = body.get('input');
+  const items = input?.items() ?? [];
+  if (STORED_HISTORY_FIELDS.some((field) => body.get(field)?.parse())) return undefined;
+  if (items.some((item) => STORED_HISTORY_ITEMS.includes(textIn(item, 'type')))) return undefined;
+  // An item's id refers to the server that made it, and is refused without the reasoning that led to the item.
+  const portable = items
+    .filter((item) => textIn(item, 'type') !== 'reasoning')
+    .map((item) => item.with({ id: undefined }));
+  return body.with({ input: input?.kind === 'array' ? portable : input, store: false });
 }

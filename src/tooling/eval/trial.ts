@@ -1,4 +1,5 @@
 // One case through the proxy's own attempt loop, once for each arm.
+
 import type { Profile } from '../../config/settings.ts';
 import { ApiError, readError } from '../../core/api-error.ts';
 import type { Attempt, Sink } from '../../core/events.ts';
@@ -6,6 +7,7 @@ import { type Fault, toFault } from '../../core/fault.ts';
 import type { Client, Upstream } from '../../core/http.ts';
 import type { Choice } from '../../core/reply.ts';
 import { chat } from '../../protocols/chat/chat.ts';
+import { GrammarSupport } from '../../recovery/grammar-support.ts';
 import { handleRequest } from '../../recovery/handle-request.ts';
 import type { UpstreamServer } from '../../upstream/upstream-server.ts';
 import { Json } from '../../util/json/json.ts';
@@ -85,7 +87,16 @@ async function play(arm: Arm, body: Json, profile: Profile, respond: Respond) {
 
   const settings = { ...profile, ...COMMON_SETTINGS, ...arm.settings };
   const about = { requestId: arm.name, upstream: profile.upstream.url };
-  const outcome = await handleRequest({ protocol: chat, request, settings, upstream, client, sink, about });
+  const outcome = await handleRequest({
+    protocol: chat,
+    request,
+    settings,
+    upstream,
+    grammarSupport: new GrammarSupport(),
+    client,
+    sink,
+    about,
+  });
   if (bug) throw new Error(bug);
   // Reading it again also raises what `mode: observe` relays unread.
   if (outcome === 'failed' && answer.status >= 300) throw new ApiError(answer.status, readError(answer.body));

@@ -3,6 +3,7 @@ import type { Choice } from '../../core/reply.ts';
 import { checkCalls } from './calls.ts';
 import type { Check, CheckContext } from './context.ts';
 import { checkLeak } from './leak.ts';
+import { checkLostCall } from './lost-call.ts';
 import { checkToolChoice } from './tool-choice.ts';
 import { checkUnparsed } from './unparsed.ts';
 
@@ -12,5 +13,8 @@ export type { CheckContext };
 const CHECKS: Check[] = [checkUnparsed, checkLeak, checkToolChoice, checkCalls];
 
 /** Runs every built-in check on one choice. The configured rules are applied separately. */
-export const checkChoice = (choice: Choice, context: CheckContext): Finding[] =>
-  CHECKS.flatMap((check) => check(choice, context));
+export function checkChoice(choice: Choice, context: CheckContext): Finding[] {
+  const findings = CHECKS.flatMap((check) => check(choice, context));
+  // Any other finding already explains why a call is missing.
+  return findings.length > 0 ? findings : checkLostCall(choice, context);
+}

@@ -11,6 +11,7 @@ export interface CheckOptions extends SchemaOptions {
    * counts.
    */
   ignore?: readonly unknown[];
+  nudge?: boolean;
 }
 
 export interface CheckContext {

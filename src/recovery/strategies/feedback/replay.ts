@@ -4,7 +4,7 @@ import type { ModelRequest } from '../../../core/request.ts';
 import { findTool, isLegalName, type Tool, toLegalName } from '../../../core/tool.ts';
 import type { Replay } from '../../../protocols/protocol.ts';
 import { Json } from '../../../util/json/json.ts';
-import type { ChoiceVerdict } from '../../../validation/judge.ts';
+import { type ChoiceVerdict, findingsOf, isSound } from '../../../validation/judge.ts';
 import { feedbackFor } from './wording.ts';
 
 /** Servers refuse a history with an illegal name or with arguments that do not parse. The feedback quotes what came. */
@@ -29,8 +29,8 @@ function legalChoice(choice: Choice, tools: readonly Tool[]): Choice {
 
 /** The first invalid choice, as the next attempt's history shows it. */
 export function replayOf(reply: Reply, verdicts: ChoiceVerdict[], { tools, toolChoice }: ModelRequest): Replay {
-  const position = verdicts.findIndex(({ faults }) => faults.length > 0);
+  const position = verdicts.findIndex((verdict) => !isSound(verdict));
   const choice = reply.choices[position] as Choice;
-  const feedback = feedbackFor(choice.calls, (verdicts[position] as ChoiceVerdict).faults, toolChoice);
+  const feedback = feedbackFor(choice.calls, findingsOf(verdicts[position] as ChoiceVerdict), toolChoice);
   return { reply, position, choice: legalChoice(choice, tools), feedback };
 }

@@ -25,7 +25,7 @@ function aboutCall(faults: Finding[], { mode }: ToolChoice): string {
     return 'This call was not run, because of an error elsewhere in the same reply. Send it again if it is still needed.';
   const error = `Error: this call was not run.\n${listed(faults)}`;
   if (!faults.every(({ code }) => FIXABLE.has(code))) return error;
-  // Given the error alone, a small model explains it to the user and stops. docs/eval.md compares the wordings.
+  // Given the error alone, a small model explains it to the user and stops.
   const wayOut = mode === 'required' ? '' : ' If no tool fits the request, answer without one.';
   return `${error}\nFix this and call the tool again.${wayOut}`;
 }

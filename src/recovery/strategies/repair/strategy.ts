@@ -2,6 +2,7 @@ import type { Choice } from '../../../core/reply.ts';
 import {
   type ChoiceVerdict,
   checkContextFor,
+  findingsOf,
   type JudgedPart,
   type ValidationContext,
 } from '../../../validation/judge.ts';
@@ -18,10 +19,10 @@ export function repairChoices(
   const choices: Choice[] = [];
   const steps = new Set<string>();
   for (const [index, choice] of reply.choices.entries()) {
-    const { faults } = verdicts[index] as ChoiceVerdict;
+    const findings = findingsOf(verdicts[index] as ChoiceVerdict);
     // A denied name must not be repaired into an offered one that it resembles.
-    if (faults.some(({ code }) => code === 'denied_tool')) return undefined;
-    const repaired = faults.length > 0 ? repairChoice(choice, context, skippedSteps) : { choice, steps: [] };
+    if (findings.some(({ code }) => code === 'denied_tool')) return undefined;
+    const repaired = findings.length > 0 ? repairChoice(choice, context, skippedSteps) : { choice, steps: [] };
     if (!repaired) return undefined;
     choices.push(repaired.choice);
     for (const step of repaired.steps) steps.add(step);
