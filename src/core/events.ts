@@ -130,7 +130,14 @@ export interface RequestDone extends About {
 
 /** Something that an operator should know and that stops no call, such as an unusable keyword in a schema. */
 export interface Notice {
-  event: 'schema_problem' | 'tool_not_checked' | 'fault_ignored' | 'store_failed' | 'internal_error';
+  event:
+    | 'schema_problem'
+    | 'tool_not_checked'
+    | 'route_not_found'
+    | 'route_not_checked'
+    | 'fault_ignored'
+    | 'store_failed'
+    | 'internal_error';
   message: string;
   requestId?: string;
   tool?: string;
