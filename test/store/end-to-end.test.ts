@@ -16,10 +16,13 @@ const SOON = { timeout: 30_000 };
 
 async function serve(store: string, env = {}, model = wrongAtFirst()) {
   const upstream = await startUpstream(model);
-  const proxy = await spawnProxy(['--upstream', upstream.url, '--store', store], {
-    CALLSIEVE_ADMIN_TOKEN: 'a-token-for-the-test',
-    ...env,
-  });
+  const proxy = await spawnProxy(
+    ['--upstream', upstream.url, '--store', store, '--no-repair', '--recovery', 'feedback'],
+    {
+      CALLSIEVE_ADMIN_TOKEN: 'a-token-for-the-test',
+      ...env,
+    },
+  );
   async function counted(): Promise<number | undefined> {
     const response = await fetch(`${proxy.url}/_callsieve/api/overview`, {
       headers: { authorization: 'Bearer a-token-for-the-test' },
