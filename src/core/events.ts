@@ -24,7 +24,18 @@ export const DROP_REASONS = {
 } as const;
 export type DropReason = keyof typeof DROP_REASONS;
 
-export type RecordedFinding = Omit<Finding, 'fromRule' | 'suspected'>;
+export interface RecordedFinding extends Omit<Finding, 'fromRule' | 'suspected'> {
+  /** The operator's pinned schema refused the call, and not the request's. */
+  pinned?: true;
+}
+
+/** Why an attempt has no verdict, or a request no reply. */
+export interface Failure {
+  /** A short code, such as `upstream_429`, `upstream_timeout` or `client_left`. */
+  error?: string;
+  /** The same as a sentence. Under `capture: metadata` it has none of the upstream's own words. */
+  cause?: string;
+}
 
 export interface RecordedCall {
   name: string;
@@ -34,6 +45,10 @@ export interface RecordedCall {
   declared: boolean;
   /** The tool's schema, where the call has a fault. */
   schema?: unknown;
+  /** The tool's pinned schema, where that refused the call. */
+  pinnedSchema?: unknown;
+  /** How many faults it has, if any. The attempt lists only the first few of all its calls. */
+  faultCount?: number;
 }
 
 export interface RecordedRepair {
@@ -45,7 +60,7 @@ export interface RecordedRepair {
 }
 
 /** One try at getting a valid reply, and the verdict on it. */
-export interface Attempt {
+export interface Attempt extends Failure {
   /** Counts from 1. */
   attempt: number;
   /** The strategy that made it. The first attempt has none. */
@@ -64,8 +79,10 @@ export interface Attempt {
   suspicions?: RecordedFinding[];
   /** Faults and suspicions that the `ignore` setting let through. */
   ignored?: RecordedFinding[];
-  /** The markup of a leaked call. Absent under `capture: metadata`. */
+  /** The markup of a leaked call, from shortly before it begins. Absent under `capture: metadata`. */
   text?: string;
+  /** `text` is from the model's reasoning. */
+  inReasoning?: true;
   repair?: RecordedRepair;
   /** What the next attempt was told, one entry for each result or message. Absent under `capture: metadata`. */
   feedback?: string[];
@@ -73,8 +90,6 @@ export interface Attempt {
   responseId?: string;
   responseModel?: string;
   finishReasons?: string[];
-  /** Why there is no verdict, as a short code such as `upstream_429`, `upstream_timeout` or `client_left`. */
-  error?: string;
   /** The strategy dropped what it got, so there is no verdict either. */
   dropped?: DropReason;
   /** The client got this attempt's reply, as it was or as `repair` shows it. It is not always the last attempt. */
@@ -111,8 +126,8 @@ export interface ReplySuspected extends About, Attempt {
   event: 'reply_suspected';
 }
 
-/** A checked request has ended. Always its last event. */
-export interface RequestDone extends About {
+/** A checked request has ended. Always its last event. It has an `error` only if its outcome is `failed`. */
+export interface RequestDone extends About, Failure {
   event: 'request_done';
   outcome: Outcome;
   /** Absent if the client got no reply of the model's. */

@@ -1,21 +1,14 @@
-import { ApiError } from '../core/api-error.ts';
-import type { About, Attempt, DropReason, Ending, Outcome } from '../core/events.ts';
+import type { About, Attempt, DropReason, Ending, Failure, Outcome } from '../core/events.ts';
 import { describeFault } from '../core/fault.ts';
 import type { RetryStrategyName } from '../core/options.ts';
 import type { Reply, Usage } from '../core/reply.ts';
 import type { UpstreamReply } from '../streaming/response-reader.ts';
+import { recordFailure } from './record-failure.ts';
 import { endingOf, recordRepair, recordVerdict } from './record-verdict.ts';
 import type { RequestContext } from './request-context.ts';
 import type { JudgedCandidate } from './strategy.ts';
 
 const MODEL_LENGTH = 200;
-
-/** A short code for why an attempt has no verdict. */
-function errorCode(error: unknown): string {
-  if (!(error instanceof ApiError)) return 'internal_error';
-  if (error.origin.body) return `upstream_${error.status}`;
-  return error.origin.inStream === undefined ? `${error.fields.code}` : 'upstream_error';
-}
 
 const addUsage = (a: Usage | undefined, b: Usage | undefined): Usage | undefined =>
   a && b ? { ...b, input: a.input + b.input, output: a.output + b.output } : (a ?? b);
@@ -36,6 +29,7 @@ export class AttemptRecorder {
   /** The reply that each attempt was judged on, by the attempt's position. */
   readonly #replies: Reply[] = [];
   #ending?: Ending;
+  #failure?: Failure;
 
   constructor(context: RequestContext) {
     this.#context = context;
@@ -110,7 +104,8 @@ export class AttemptRecorder {
 
   /** The attempt in progress, if there is one, ends without a verdict. */
   failed(error: unknown): void {
-    if (this.#open) this.#open.error = errorCode(error);
+    this.#failure = recordFailure(error, this.#context);
+    if (this.#open) Object.assign(this.#open, this.#failure);
     this.#close();
   }
 
@@ -136,6 +131,7 @@ export class AttemptRecorder {
     this.#emitRejection();
     const { upstream, traceparent, tracestate } = this.#context.about;
     const { attempts, elapsedMs: ms } = this;
+    const failure = outcome === 'failed' ? this.#failure : undefined;
     // The fields are spelt out, because a spread costs a measurable share of a small request.
     const { requestId, protocol, model, stream, label, agent, conversation, profile } = this.#about();
     this.#context.sink.emit({
@@ -150,6 +146,8 @@ export class AttemptRecorder {
       profile,
       outcome,
       ending: this.#ending,
+      error: failure?.error,
+      cause: failure?.cause,
       startedAt: this.#startedAt,
       ms,
       attempts,

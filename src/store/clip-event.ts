@@ -51,7 +51,7 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
   function clipCall(call: RecordedCall) {
     const kept = call.arguments && clipToRoom(call.arguments);
     const schema = call.schema === undefined ? undefined : setAside(call.schema);
-    return { ...call, arguments: kept, schema, clipped: kept !== call.arguments || undefined };
+    return { ...call, arguments: kept, schema, pinnedSchema: undefined, clipped: kept !== call.arguments || undefined };
   }
 
   const json = JSON.stringify(event, (key, value: unknown) => {
