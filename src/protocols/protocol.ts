@@ -25,6 +25,14 @@ export interface StreamReader<Wire = unknown, Data = unknown> {
   reply(): Reply<Wire>;
 }
 
+/** What a waiting client has not been sent. */
+export interface Withheld<Data = unknown> {
+  /** The first frame of any attempt that is more than a comment or a ping. */
+  firstFrame?: Frame<Data>;
+  /** A further request is under way, of which the client may see nothing. */
+  isRetrying: boolean;
+}
+
 /** Writes the one stream that the client gets, however many attempts it is made of. */
 export interface StreamWriter<Wire = unknown, Data = unknown> {
   /** This is true as long as the client has received nothing but the original bytes of a single attempt. */
@@ -43,7 +51,7 @@ export interface StreamWriter<Wire = unknown, Data = unknown> {
   /**
    * Returns something that stops a waiting client from timing out. `opening` is the frame that would begin the stream.
    */
-  keepAlive(opening: Frame<Data> | undefined): string;
+  keepAlive(opening: Frame<Data> | undefined, withheld: Withheld<Data>): string;
   error(error: ErrorFields, opening: Frame<Data> | undefined): string;
 }
 

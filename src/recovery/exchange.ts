@@ -94,6 +94,7 @@ export class Exchange {
     let heldBytes = this.#responder.heldBytes;
     for (const frames of this.#deferred?.values() ?? []) heldBytes += frames.heldBytes;
     const reader = new ResponseReader(this.#context, sink, bodyBytes + heldBytes);
+    if (this.#requestCount > 0) this.#responder.noteRetry();
     this.#recorder.sending(feedback);
     const response = await reader.read(upstream, body.source, ++this.#requestCount);
     this.#replies.push(response.reply);

@@ -66,6 +66,13 @@ export class Responder implements FrameSink {
     this.#splicer.ready(headers);
   }
 
+  /** Keeps a client that asked for a stream alive during a further request, even if no attempt has streamed. */
+  noteRetry(): void {
+    const { protocol, request } = this.#clientRequest;
+    if (request.stream && !this.#splicer) this.ready({ 'content-type': protocol.framing.contentType });
+    this.#splicer?.noteRetry();
+  }
+
   take(frame: Frame): void {
     this.#splicer?.take(frame);
   }

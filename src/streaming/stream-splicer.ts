@@ -3,7 +3,7 @@ import type { Frame } from '../core/frame.ts';
 import type { Client, HeaderMap } from '../core/http.ts';
 import type { Reply } from '../core/reply.ts';
 import type { ModelRequest } from '../core/request.ts';
-import type { StreamWriter } from '../protocols/protocol.ts';
+import type { StreamWriter, Withheld } from '../protocols/protocol.ts';
 import { ClientStream } from './client-stream.ts';
 import { FrameBuffer } from './frame-buffer.ts';
 import { rewriteStream } from './rewrite-stream.ts';
@@ -20,13 +20,14 @@ export class StreamSplicer {
   readonly #newBuffer: () => FrameBuffer;
   #buffer: FrameBuffer;
   #opening?: Frame;
+  readonly #withheld: Withheld = { isRetrying: false };
   #hasSentFrames = false;
   /** The choices for which the client has already received text from a rejected attempt. */
   readonly #choicesWithRejectedText = new Set<number>();
 
   constructor(writer: StreamWriter, client: Client, request: ModelRequest, holdsText: boolean) {
     this.#writer = writer;
-    this.#stream = new ClientStream(client, () => writer.keepAlive(this.#opening));
+    this.#stream = new ClientStream(client, () => writer.keepAlive(this.#opening, this.#withheld));
     this.#newBuffer = () =>
       new FrameBuffer(request, (choice) => holdsText || this.#choicesWithRejectedText.has(choice));
     this.#buffer = this.#newBuffer();
@@ -50,7 +51,12 @@ export class StreamSplicer {
     this.#stream.ready(headers);
   }
 
+  noteRetry(): void {
+    this.#withheld.isRetrying = true;
+  }
+
   take(frame: Frame): void {
+    if (frame.kind !== 'other') this.#withheld.firstFrame ??= frame;
     if (frame.kind === 'opening') this.#opening = frame;
     if (frame.needsRewrite) this.#writer.startRewriting();
     for (const released of this.#buffer.add(frame)) this.#send(released);

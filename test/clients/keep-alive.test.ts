@@ -7,18 +7,25 @@ import type { SettingsInput } from '../../src/config/settings.ts';
 import type { SieveEvent } from '../../src/core/events.ts';
 import { startServer } from '../../src/server/server.ts';
 import { ask, BAD, GOOD, PROTOCOLS } from '../support/clients.ts';
-import { type Handler, SSE, startUpstream } from '../support/upstream.ts';
+import { type Handler, json, SSE, startUpstream } from '../support/upstream.ts';
 import type { Said } from '../support/wire/dialect.ts';
 import { AGENTS, ANSWER, rejection, runAgent, success } from './run-agent.ts';
 
-const KEEP_ALIVE_MS = 300;
-/** The pause is long enough for a keep-alive to be sent in it, even on a busy machine. */
+const KEEP_ALIVE_MS = 40;
+/** The pause is long enough for every kind of keep-alive to be sent in it, even on a busy machine. */
 const PAUSE_MS = 1500;
 
 async function startProxyWithQuickKeepAlive(input: SettingsInput) {
   const events: SieveEvent[] = [];
   const { url, close } = await startServer({
-    settings: await resolveSettings({ port: 0, store: false, drainMs: 0, ...input }),
+    settings: await resolveSettings({
+      port: 0,
+      store: false,
+      drainMs: 0,
+      repair: false,
+      recovery: ['feedback'],
+      ...input,
+    }),
     logger: pino({ enabled: false }),
     onEvent: (event) => events.push(event),
     keepAliveMs: KEEP_ALIVE_MS,
@@ -65,6 +72,9 @@ async function agentsOutlastPauses() {
 
 const COMMENT = /: keep-alive\n\n$/;
 const PROGRESS = /event: response.in_progress\n.*\n\n$/;
+const EMPTY_DELTA = /"delta":\{("role":"assistant")?\}\}\]\}\n\n$/;
+const MORE_THAN_A_PING = /"text_delta","text":""|"delta":\{"stop_reason":null/;
+const SIGNS = { chat: EMPTY_DELTA, responses: PROGRESS, messages: MORE_THAN_A_PING };
 
 /** The upstream goes on only once the client has had the right sign of life. */
 async function keepAliveIsSent() {
@@ -72,7 +82,7 @@ async function keepAliveIsSent() {
     (protocol === 'responses' ? [false, true] : [undefined]).flatMap((store) =>
       PAUSES.map(async ([where, said, before], index) => {
         // An event gives out the response's id, so it needs one that no retry can change.
-        const sign = protocol === 'responses' && index > 0 && (!store || said.text) ? PROGRESS : COMMENT;
+        const sign = index > 0 && (!store || said.text) ? SIGNS[protocol] : COMMENT;
         const client = new EventEmitter();
         const upstream = await startUpstream(pausing({ ...said, calls: [GOOD] }, before, () => once(client, 'alive')));
         const onBytes = (sofar: string) => sign.test(sofar) && client.emit('alive');
@@ -85,7 +95,25 @@ async function keepAliveIsSent() {
   await Promise.all(cases);
 }
 
+/** The first attempt is an error status, and the other server's reply is never shown, so no frame reaches the client. */
+async function unseenRetryLooksAlive() {
+  const cases = PROTOCOLS.map(async (protocol) => {
+    const client = new EventEmitter();
+    const upstream = await startUpstream(json({ error: { message: 'No.', code: 'tool_use_failed' } }, 400));
+    const other = await startUpstream(pausing({ calls: [GOOD] }, /^/, () => once(client, 'alive')));
+    const proxy = await startProxyWithQuickKeepAlive({
+      upstream: upstream.url,
+      recovery: ['fallback'],
+      fallback: { upstream: other.url },
+    });
+    const onBytes = (sofar: string) => SIGNS[protocol].test(sofar) && client.emit('alive');
+    const { calls } = await ask(proxy, { protocol, stream: true, onBytes });
+    expect.soft(calls, protocol).toEqual([GOOD]);
+  });
+  await Promise.all(cases);
+}
+
 // One test, so that the suite waits once.
 test('a client that waits is kept alive, and none minds', async () => {
-  await Promise.all([agentsOutlastPauses(), keepAliveIsSent()]);
+  await Promise.all([agentsOutlastPauses(), keepAliveIsSent(), unseenRetryLooksAlive()]);
 });

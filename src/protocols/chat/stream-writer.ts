@@ -3,7 +3,7 @@ import type { Frame } from '../../core/frame.ts';
 import type { Call, Reply } from '../../core/reply.ts';
 import type { Fields } from '../../util/json/value.ts';
 import type { Unchecked } from '../common/unchecked.ts';
-import type { StreamWriter } from '../protocol.ts';
+import type { StreamWriter, Withheld } from '../protocol.ts';
 import { dataEvent, KEEP_ALIVE_COMMENT } from '../sse/write-event.ts';
 import { writeCall, writeFunction } from './call.ts';
 import { isSignedThinking } from './reasoning.ts';
@@ -85,8 +85,16 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
     return `${endings.join('')}data: [DONE]\n\n`;
   }
 
-  keepAlive(): string {
-    return KEEP_ALIVE_COMMENT;
+  /**
+   * Qwen Code counts only chunks as progress, so this is a chunk with an empty delta. While the upstream has sent
+   * nothing, a comment does instead, which leaves the stream its own id and bytes.
+   */
+  keepAlive(_opening: unknown, { firstFrame, isRetrying }: Withheld<ChatData>): string {
+    if (!firstFrame && !isRetrying) return KEEP_ALIVE_COMMENT;
+    this.#firstChunk ??= firstFrame?.data?.chunk ?? {};
+    // This chunk will carry the role, which the upstream's own first chunk would then repeat.
+    if (this.#callsSent[0] === undefined) this.startRewriting();
+    return this.#chunk(0, {});
   }
 
   error(error: ErrorFields): string {

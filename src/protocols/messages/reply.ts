@@ -1,6 +1,6 @@
 import type { Choice, Reply, Usage } from '../../core/reply.ts';
 import { writeJson } from '../../util/json/json.ts';
-import { asNumber } from '../../util/json/value.ts';
+import { asNumber, type Fields } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
 import { normaliseCalls, normaliseFinish } from '../common/normalise-calls.ts';
 import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../common/parts.ts';
@@ -80,17 +80,25 @@ export function stopReason({ choices: [choice], wire }: Reply<PartsWire>): strin
 }
 
 /** Returns the message's own fields, with a default for each missing field that SDKs require. */
-export const messageFields = ({ wire, usageFields }: Reply<PartsWire>, model: string): Unchecked<Message> => ({
+export const messageFields = (
+  envelope: Unchecked<Message>,
+  usage: Fields | undefined,
+  model: string,
+): Unchecked<Message> => ({
   id: 'msg_callsieve',
   type: 'message',
   role: 'assistant',
   model,
   stop_sequence: null,
-  ...wire.envelope,
-  usage: { input_tokens: 0, output_tokens: 0, ...usageFields },
+  ...envelope,
+  usage: { input_tokens: 0, output_tokens: 0, ...usage },
 });
 
 export function writeReply(reply: Reply<PartsWire>, { model }: WireRequest): string {
   const content = writeParts(reply.wire.parts, reply.choices[0] as Choice, writeBlock);
-  return writeJson({ ...messageFields(reply, model), content, stop_reason: stopReason(reply) });
+  return writeJson({
+    ...messageFields(reply.wire.envelope, reply.usageFields, model),
+    content,
+    stop_reason: stopReason(reply),
+  });
 }

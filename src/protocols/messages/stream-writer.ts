@@ -5,17 +5,20 @@ import { asObject } from '../../util/json/value.ts';
 import type { PartsWire } from '../common/parts.ts';
 import type { EventData } from '../common/typed-event-reader.ts';
 import type { Unchecked } from '../common/unchecked.ts';
-import type { StreamWriter, WireRequest } from '../protocol.ts';
+import type { StreamWriter, WireRequest, Withheld } from '../protocol.ts';
 import { KEEP_ALIVE_COMMENT, namedEvent } from '../sse/write-event.ts';
 import { writeBlock } from './block.ts';
 import { errorBody } from './errors.ts';
 import { messageFields, stopReason } from './reply.ts';
-import type { BlockDelta, ContentBlock, MessagesEvent } from './wire-types.ts';
+import type { BlockDelta, ContentBlock, Message, MessagesEvent } from './wire-types.ts';
 
 interface OpenBlock {
   index: number;
   isText: boolean;
 }
+
+/** At one keep-alive in ten seconds this is three minutes. Qwen Code gives up after four. */
+const PINGS_BEFORE_PROGRESS = 18;
 
 const writeEvent = (event: Unchecked<MessagesEvent>) => namedEvent(event);
 const blockStart = (index: number, block: Unchecked<ContentBlock>) =>
@@ -30,6 +33,7 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   #begun = false;
   #isRetry = false;
   #blocksSent = 0;
+  #pingsInARow = 0;
   /** The blocks that the client has open, keyed by their position in the current attempt. */
   readonly #openBlocks = new Map<number, OpenBlock>();
 
@@ -48,6 +52,7 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
     if ((kind === 'reasoning' && this.#isRetry) || (kind === 'opening' && this.#begun)) return '';
     const { event, part } = data;
     this.#begun ||= kind === 'opening';
+    if (event.type !== 'ping') this.#pingsInARow = 0;
     if (part === undefined) return this.verbatim ? raw : namedEvent(event);
 
     if (event.type === 'content_block_start')
@@ -59,16 +64,11 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   }
 
   open(reply: Reply<PartsWire>): string {
-    if (this.#begun) return '';
-    this.#begun = true;
-    return writeEvent({
-      type: 'message_start',
-      message: { ...messageFields(reply, this.#model), content: [], stop_reason: null },
-    });
+    return this.#begin(messageFields(reply.wire.envelope, reply.usageFields, this.#model));
   }
 
   text(_choice: number, text: string): string {
-    const open = [...this.#openBlocks.values()].findLast(({ isText }) => isText);
+    const open = this.#openText();
     const delta: BlockDelta = { type: 'text_delta', text };
     if (open) return (text && blockDelta(open.index, delta)) + this.#close(({ isText }) => isText);
     // Anthropic would refuse a blank block on the client's next turn.
@@ -87,19 +87,50 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   }
 
   end(reply: Reply<PartsWire>): string {
-    const { stop_sequence, stop_details, container, context_management, usage } = messageFields(reply, this.#model);
+    const { stop_sequence, stop_details, container, context_management, usage } = messageFields(
+      reply.wire.envelope,
+      reply.usageFields,
+      this.#model,
+    );
     const delta = { stop_reason: stopReason(reply), stop_sequence, stop_details, container };
     // The complete usage is sent here, because it overwrites the first attempt's counts in message_start.
     const ending = writeEvent({ type: 'message_delta', delta, context_management, usage: asObject(usage) });
     return this.#close() + ending + writeEvent({ type: 'message_stop' });
   }
 
-  keepAlive(): string {
-    return KEEP_ALIVE_COMMENT;
+  /**
+   * Anthropic's SDK hides pings, so a client that watches the SDK's events needs another event. An empty piece of text
+   * serves while a text block is open. Otherwise only a `message_delta` can be sent without adding a block. Clients may
+   * count the usage again at each one, so it is sent only when pings would soon not be enough.
+   */
+  keepAlive(opening: Frame<EventData> | undefined, { isRetrying }: Withheld<EventData>): string {
+    if (!opening && !isRetrying) return KEEP_ALIVE_COMMENT;
+    const open = this.#openText();
+    if (open) return blockDelta(open.index, { type: 'text_delta', text: '' });
+    if (++this.#pingsInARow < PINGS_BEFORE_PROGRESS) return writeEvent({ type: 'ping' });
+
+    this.#pingsInARow = 0;
+    if (!this.#begun) this.startRewriting();
+    const message = asObject(opening?.data?.event.message);
+    const delta = { stop_reason: null, stop_sequence: null };
+    return (
+      this.#begin(messageFields(message, asObject(message.usage), this.#model)) +
+      writeEvent({ type: 'message_delta', delta, usage: { output_tokens: 0 } })
+    );
   }
 
   error(error: ErrorFields): string {
     return namedEvent(errorBody(error));
+  }
+
+  #begin(fields: Unchecked<Message>): string {
+    if (this.#begun) return '';
+    this.#begun = true;
+    return writeEvent({ type: 'message_start', message: { ...fields, content: [], stop_reason: null } });
+  }
+
+  #openText(): OpenBlock | undefined {
+    return [...this.#openBlocks.values()].findLast(({ isText }) => isText);
   }
 
   #wholeBlock(block: Unchecked<ContentBlock>, delta: BlockDelta): string {

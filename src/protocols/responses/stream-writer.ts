@@ -5,7 +5,7 @@ import { asObject } from '../../util/json/value.ts';
 import type { PartsWire } from '../common/parts.ts';
 import type { EventData } from '../common/typed-event-reader.ts';
 import type { Unchecked } from '../common/unchecked.ts';
-import type { StreamWriter } from '../protocol.ts';
+import type { StreamWriter, Withheld } from '../protocol.ts';
 import { KEEP_ALIVE_COMMENT, namedEvent } from '../sse/write-event.ts';
 import { callEvents } from './item-events.ts';
 import { endedResponse, isStored, responseFields } from './reply.ts';
@@ -76,9 +76,10 @@ export class ResponsesWriter implements StreamWriter<PartsWire, EventData> {
    * Codex ignores comments, so it needs a real event to keep waiting. That event gives out the response's id, so a
    * comment is sent instead while a retry could still change the id of a stored response.
    */
-  keepAlive(opening: Frame<EventData> | undefined): string {
+  keepAlive(opening: Frame<EventData> | undefined, { firstFrame, isRetrying }: Withheld<EventData>): string {
     const announced = asObject(opening?.data?.event.response);
-    if (!this.#created && (!opening || isStored(this.#request, announced))) return KEEP_ALIVE_COMMENT;
+    const isUpstreamSilent = !firstFrame && !isRetrying;
+    if (!this.#created && (isUpstreamSilent || isStored(this.#request, announced))) return KEEP_ALIVE_COMMENT;
     this.startRewriting();
     return (
       this.#begin(announced) + this.#event({ type: 'response.in_progress', response: this.#snapshot('in_progress') })
