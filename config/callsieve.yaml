@@ -27,6 +27,7 @@ drainMs: 25000 # for open requests to finish after SIGTERM
 
 unknownArguments: schema # or reject: refuse an argument that the schema does not declare
 formats: lenient # or strict, or off
+nudge: false # ask again when an answer only announces a call
 #> ignore: # logged and let through
 #>   - { tool: "search_*", code: unexpected_argument }
 #>   - { tool: calendar_add, path: "/guests/*/email" }
@@ -34,11 +35,15 @@ formats: lenient # or strict, or off
 # --- What happens then ---
 
 mode: enforce # or observe: change nothing, and log what would have been rejected
-repair: false # repair a reply that has one possible reading, with no further model call
+repair: true # repair a reply that has one possible reading, with no further model call
 skipRepairs: [] # repair steps to switch off
-retries: 2 # further attempts with feedback
+retries: 2 # further attempts
+recovery: [regenerate, feedback] # their strategies, in order; also resample and fallback
+#> fallback: # what the fallback strategy asks
+#>   model: qwen3:32b
+#>   upstream: { url: vllm } # if it is not the request's server; it never gets the client's key
 #> retryBudgetMs: 60000 # no further attempt starts after this
-onExhausted: error # or message, or pass
+onExhausted: auto # an error, except for a known coding agent; or error, message or pass
 usage: last # or sum: the client sees the tokens of all attempts
 
 # --- Rules ---
@@ -68,7 +73,7 @@ usage: last # or sum: the client sees the tokens of all attempts
 
 #> profiles: # picked by a client's key, the x-callsieve-profile header, or the request's model
 #>   web: { policy: { maxRisk: read }, retries: 1 }
-#>   local: { models: ["qwen*"], upstream: llamacpp, repair: true }
+#>   local: { models: ["qwen*"], upstream: llamacpp, nudge: true }
 #> clientKeys: # any other key gets 401
 #>   - { key: "${WEB_KEY}", profile: web }
 #> allowedOrigins: ["https://app.example.com"] # web pages that may call the proxy
