@@ -15,7 +15,7 @@ profiles:
   local:
     models: ["qwen*"]
     upstream: ollama # gets no apiKey: that belongs to the top level's server
-    repair: true
+    nudge: true
 
 clientKeys:
   - { key: "${WEB_KEY}", profile: web } # held to web, whatever header or model it sends

@@ -1,11 +1,11 @@
 import type { Gate, RuleSettings } from '../core/options.ts';
 import { guards } from '../validation/rules/gates.ts';
-import { conditionOf } from '../validation/rules/passes.ts';
 import { permits } from '../validation/rules/policy.ts';
 import { covers } from '../validation/rules/skills.ts';
 import type { Layers } from './layer.ts';
 import { levelsOf } from './profile.ts';
 import type { Settings } from './settings.ts';
+import { unenforcedIn } from './unenforced.ts';
 
 /** The tools that must pass before `name` may be called, directly or through other gates. */
 function awaitedBy(name: string, gates: readonly Gate[]): Set<string> {
@@ -22,8 +22,8 @@ function flawOf(gate: Gate, gates: readonly Gate[]): string | undefined {
   const circular = require.find((name) => beforeTools.includes(name) || awaitedBy(name, gates).has(name));
   if (circular) return `can never open: ${circular} would have to pass before it may be called`;
   if (passes === false) return 'can never open: passes is false';
-  const [skipped] = conditionOf(gate).validator.skipped;
-  return skipped && `cannot use passes${skipped.schemaPath}: ${skipped.message}`;
+  const unenforced = unenforcedIn(passes);
+  return unenforced && `cannot use passes${unenforced.schemaPath}: ${unenforced.message}`;
 }
 
 /** Describes the policy or skill, if any, that offers the model a guarded tool but not the tool that opens its gate. */
@@ -43,9 +43,10 @@ export function checkGates(settings: Settings, layers: Layers): void {
   const levels = levelsOf(settings);
   for (const { name, pointer, profile } of levels) {
     const { gates = [] } = profile;
-    const owner = gates === settings.gates ? '' : pointer;
     for (const [index, gate] of gates.entries()) {
-      const refuse = (problem: string) => layers.error(`${owner}/gates/${index}`, problem);
+      const inherited = settings.gates?.indexOf(gate) ?? -1;
+      const refuse = (problem: string) =>
+        layers.error(inherited < 0 ? `${pointer}/gates/${index}` : `/gates/${inherited}`, problem);
       const flaw = flawOf(gate, gates);
       if (flaw) throw refuse(flaw);
       const obstacle = obstacleTo(gate, profile);

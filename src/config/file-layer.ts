@@ -49,7 +49,7 @@ export async function readFileLayer(
       throw errorAt(record, pointer, `${settingName(pointer)} uses the variable ${name}, which is unset or empty`);
     });
     if (expanded === text) return text;
-    return expanded === '' ? null : fromText(expanded, shape);
+    return expanded === '' ? undefined : fromText(expanded, shape);
   };
 
   const expand = (value: unknown, shape: Shape | undefined, pointer: string): unknown => {

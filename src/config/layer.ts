@@ -15,9 +15,12 @@ export interface Layer {
   place(pointer: string): string;
 }
 
+/** The keys of `policy.allow` and `skills[].tools`. */
+const PERMITTING = ['allow', 'tools'];
+
 /**
  * Expands shorthands, and drops keys without a value, which YAML gives when all the lines under a key are commented
- * out.
+ * out. An empty list of what is permitted is left for validation to refuse, since dropping it would permit everything.
  */
 function normalise(value: unknown, shape: Shape | undefined): unknown {
   if (Array.isArray(value)) return value.map((item) => normalise(item, shape?.items));
@@ -25,7 +28,8 @@ function normalise(value: unknown, shape: Shape | undefined): unknown {
     return { [Object.keys(shape.properties)[0] as string]: value };
   if (!isObject(value) || !shape) return value;
   const members = Object.entries(value).flatMap(([key, member]) => {
-    if (member === undefined || (member === null && Object.hasOwn(shape.properties ?? {}, key))) return [];
+    const isUnset = member === null && Object.hasOwn(shape.properties ?? {}, key) && !PERMITTING.includes(key);
+    if (member === undefined || isUnset) return [];
     return [[key, normalise(member, shapeOf(shape, key))]];
   });
   return Object.fromEntries(members);
@@ -61,6 +65,11 @@ export class Layers {
 
   #source(pointer: string): Layer | undefined {
     return this.#layers.findLast((layer) => sets(layer, pointer));
+  }
+
+  /** Whether a layer sets the setting at `pointer`. A default does not count. */
+  has(pointer: string): boolean {
+    return this.#source(pointer) !== undefined;
   }
 
   /** An error that names the setting at `pointer` and where it was set. `problem` continues the sentence. */

@@ -1,7 +1,9 @@
 import { checkAccess } from './check-access.ts';
 import { checkNames } from './check-names.ts';
+import { checkRisks, checkToolNames } from './check-rules.ts';
 import { checkFallback, resolveFallback } from './fallback.ts';
 import { Layers, overlay } from './layer.ts';
+import { keepRestrictions } from './restrictions.ts';
 import { SCHEMA } from './schema.ts';
 import type { Profile, ProfileInput, Settings, SettingsInput, UpstreamInput } from './settings.ts';
 import { resolveStore } from './store.ts';
@@ -14,11 +16,11 @@ import type { Env } from './variables.ts';
  */
 async function resolveOwn(input: ProfileInput, pointer: string, layers: Layers): Promise<object> {
   checkNames(input, pointer, layers);
+  checkToolNames(input, pointer, layers);
   const upstream = await resolveUpstream((input.upstream ?? {}) as UpstreamInput, `${pointer}/upstream`, layers);
   if (!input.pinnedTools) return { ...input, upstream };
-  const { readDefinitions } = await import('./tool-files.ts');
-  const definitions = await readDefinitions(layers.path(`${pointer}/pinnedTools`, input.pinnedTools));
-  const pinnedTools = definitions.map(({ kind, name, namespace, schema }) => ({ kind, name, namespace, schema }));
+  const { readPinnedTools } = await import('./pinned-tools.ts');
+  const pinnedTools = await readPinnedTools(layers.path(`${pointer}/pinnedTools`, input.pinnedTools));
   return { ...input, upstream, pinnedTools };
 }
 
@@ -46,14 +48,19 @@ export async function resolveLayers(layers: Layers, env: Env): Promise<Settings>
   const profiles: [string, object][] = [];
   for (const [name, own] of Object.entries(input.profiles ?? {})) {
     const pointer = `/profiles/${name}`;
-    const profile = overlay(inherited(top, own), await resolveOwn(own, pointer, layers)) as unknown as Profile;
+    const resolved = keepRestrictions(top, await resolveOwn(own, pointer, layers), pointer, layers);
+    const profile = overlay(inherited(top, own), resolved) as unknown as Profile;
     // A profile's fallback replaces the top level's whole, so that one server's key never goes to another.
-    if (own.fallback) profile.fallback = await resolveFallback(own.fallback, profile.upstream, pointer, layers);
+    // An inherited one is resolved again, because the top level's own server may be another server to the profile.
+    const fallback = own.fallback ?? input.fallback;
+    if (fallback)
+      profile.fallback = await resolveFallback(fallback, profile.upstream, own.fallback ? pointer : '', layers);
     checkFallback(profile, pointer, layers);
     profiles.push([name, profile]);
   }
   const settings = { ...top, profiles: Object.fromEntries(profiles) as Record<string, Profile & { models: string[] }> };
   checkAccess(settings, layers);
+  checkRisks(settings, layers);
   if (settings.gates || profiles.length > 0) (await import('./check-gates.ts')).checkGates(settings, layers);
   return settings;
 }

@@ -28,7 +28,7 @@ export const settingName = (pointer: string): string =>
     .map((key, depth) => (/^\d+$/.test(key) ? `[${key}]` : depth > 0 ? `.${key}` : key))
     .join('');
 
-function unknownKey(parent: string, key: string, known: readonly string[], what: string): SettingError {
+function unknownKey(parent: string, key: string, known: readonly string[]): SettingError {
   // Typos such as `{ apiKey:sk-1 }` or `clientKeys: [{ sk-1: web }]` turn a secret into a key, so only plain names are
   // shown.
   const isName = /^[A-Za-z$_.-]{1,32}$/.test(key) && !parent.startsWith('/clientKeys');
@@ -36,13 +36,17 @@ function unknownKey(parent: string, key: string, known: readonly string[], what:
   const subject = isName ? settingName(pointer) : `a key${parent && ` of ${settingName(parent)}`}`;
   const isMisplaced =
     parent.startsWith('/profiles/') && Object.hasOwn(SCHEMA.properties, key) && known.includes('models');
-  const advice = isMisplaced ? 'it belongs at the top level' : `did you mean ${didYouMean(key, known)}?`;
-  return { pointer, message: `${subject} is not ${what}; ${advice}` };
+  // A near miss beside the key is likelier than the same name inside a group, as `models` is for `model`.
+  const siblings = known.filter((name) => !name.includes('.'));
+  const meant = didYouMean(key, siblings, 0.2) ?? didYouMean(key, known);
+  const advice = isMisplaced ? 'it belongs at the top level' : `did you mean ${meant}?`;
+  return { pointer, message: `${subject} is not a setting; ${advice}` };
 }
 
 function describeError({ keyword, params, parentSchema, data, message }: ErrorObject): string | undefined {
   if (keyword === 'type') {
     const types: string[] = [params.type].flat();
+    if (data === null && types.includes('array')) return 'has no value; write [] for none, or remove it';
     const needsQuotes = types.includes('string') && (isNumber(data) || typeof data === 'boolean');
     return `must be ${types.map((type) => TYPE_NAMES[type]).join(', or ')}${needsQuotes ? '; put it in quotes' : ''}`;
   }
@@ -57,10 +61,8 @@ function explain(error: ErrorObject): SettingError {
   const { keyword, instancePath, params, propertyName } = error;
   if (keyword === 'additionalProperties') {
     const known = settingsIn(instancePath ? (error.parentSchema as Shape) : SCHEMA).map(({ keys }) => keys.join('.'));
-    return unknownKey(instancePath, params.additionalProperty, known, 'a setting');
+    return unknownKey(instancePath, params.additionalProperty, known);
   }
-  if (propertyName !== undefined && keyword === 'enum')
-    return unknownKey(instancePath, propertyName, params.allowedValues, 'a JSON Schema keyword');
   const pointer = propertyName === undefined ? instancePath : childPointer(instancePath, propertyName);
   return { pointer, message: `${settingName(pointer)} ${describeError(error)}` };
 }

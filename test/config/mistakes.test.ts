@@ -99,7 +99,7 @@ test.each([
   ['gates: [{ require: [a], beforeAnswer: true, passes: false }]', 'gates[0] can never open: passes is false'],
   [
     'gates: [{ require: [a], beforeAnswer: true, passes: { valid: true } }]',
-    'gates[0].passes.valid is not a JSON Schema keyword',
+    'gates[0] cannot use passes/valid: this is no JSON Schema keyword',
   ],
   ['gates: [{ require: [a], beforeAnswer: true, passes: { pattern: "(" } }]', 'gates[0] cannot use passes/pattern'],
   [`gates: [${GATE}]\npolicy: { allow: [run] }`, 'gates[0] can never open: the policy allows run but not check'],

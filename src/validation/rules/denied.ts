@@ -4,8 +4,8 @@ import { findTool, fullName, type Tool } from '../../core/tool.ts';
 import { aboutCall, type Check, forEachCall } from '../checks/context.ts';
 import { unknownTool } from '../checks/unknown-tool.ts';
 import { list } from '../schema/describe.ts';
+import { isLooselyNamedBy } from './names.ts';
 import { permits } from './policy.ts';
-import { isNamedBy } from './rule.ts';
 import { covers } from './skills.ts';
 
 const alternatives = (offered: readonly Tool[]) =>
@@ -22,7 +22,8 @@ export const denyCalls =
     forEachCall(choice, (call) => {
       const isPermitted = permits(policy, call);
       if (isPermitted && covers(skill, call)) return [];
-      const mayExist = asked.moreToolsUpstream || findTool(asked.tools, call) || isNamedBy(policy?.deny ?? [], call);
+      const mayExist =
+        asked.moreToolsUpstream || findTool(asked.tools, call) || isLooselyNamedBy(policy?.deny ?? [], call);
       // A misspelt name is reported as unknown, not as denied. The rule still reports it, so that `ignore` cannot let
       // it through: the client may have an undeclared tool of that name.
       if (!mayExist) return [unknownTool(call, request)];

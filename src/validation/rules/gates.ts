@@ -4,12 +4,20 @@ import type { Turn } from '../../core/request.ts';
 import type { Tool, ToolName } from '../../core/tool.ts';
 import { type Check, uncheckedFinding } from '../checks/context.ts';
 import { tryWithin } from '../deadline.ts';
+import { isLooselyNamedBy, isNamedBy, nameAmong } from './names.ts';
 import { Requirement } from './requirement.ts';
-import { isNamedBy, refuseCalls } from './rule.ts';
+import { refuseCalls } from './rule.ts';
+import { undeclaredArgument } from './same-arguments.ts';
 
 /** Whether the gate applies to a tool. Its required tools are exempt, so `beforeTools: ["*"]` means all the others. */
 export const guards = ({ beforeTools = [], require }: Gate, tool: ToolName): boolean =>
-  isNamedBy(beforeTools, tool) && !isNamedBy(require, tool);
+  isLooselyNamedBy(beforeTools, tool) && !isNamedBy(require, tool);
+
+/** The gate with its required tools spelt as the request spells them. */
+export const gateAmong = (tools: readonly Tool[], gate: Gate): Gate => ({
+  ...gate,
+  require: gate.require.map((name) => nameAmong(tools, name)),
+});
 
 const requirementsOf = (gate: Gate, turn: Turn, offered: readonly Tool[]) =>
   gate.require.map((name) => new Requirement(name, gate, turn, offered));
@@ -30,12 +38,17 @@ function listUnmet(requirements: readonly Requirement[], objection: (each: Requi
  */
 export function gateCalls(gate: Gate, turn: () => Turn, offered: readonly Tool[]): Check {
   let requirements: Requirement[] | undefined;
+  let guarded: Tool[] | undefined;
   return (choice) => {
     // A required tool that is called in this same reply has no result yet, and the client may run the calls in any
     // order.
     const beside = gate.require.filter((name) => choice.calls.some((call) => isNamedBy([name], call)));
     return refuseCalls(choice, 'unmet_gate', (call) => {
       if (!guards(gate, call)) return undefined;
+      guarded ??= offered.filter((tool) => guards(gate, tool));
+      const stray = undeclaredArgument(gate, call, guarded);
+      if (stray !== undefined)
+        return `this tool's gate compares the argument ${stray}, which the tool does not have; callsieve's sameArguments setting must be corrected before it can be called`;
       requirements ??= requirementsOf(gate, turn(), offered);
       const unmet = listUnmet(requirements, (each) =>
         beside.includes(each.name) ? 'is in this same reply, so it has no result yet' : each.whyUnmet(call),

@@ -7,32 +7,25 @@ import { asObject, asString, isObject } from '../../util/json/value.ts';
 import { clip } from '../../util/text/clip.ts';
 import { compileSchema, type Validator } from '../schema/compile.ts';
 import { show } from '../schema/describe.ts';
+import { completeCondition } from './condition.ts';
 import { readResult } from './result.ts';
 
 const DEFAULT_CONDITION = { type: 'object', required: ['valid'], properties: { valid: { const: true } } };
 const MAX_QUOTE = 600;
 
 /**
- * Gives the condition a type if it has none. In JSON Schema any string satisfies `required`, so without a type the text
- * of an exception would pass the gate.
- */
-function withType(schema: unknown): unknown {
-  if (!isObject(schema) || ['type', 'const', 'enum'].some((keyword) => keyword in schema)) return schema;
-  return Object.keys(schema).length === 0 ? true : { ...schema, type: 'pattern' in schema ? 'string' : 'object' };
-}
-
-/**
- * Keeps one schema object for each gate, because compiled schemas are cached by identity. The validator itself is not
+ * Keeps one schema object for each condition, because compiled schemas are cached by identity. The validator itself is not
  * kept, since one that ran out of time while compiling would fail forever.
  */
-const schemas = new WeakMap<Gate, unknown>();
+const schemas = new WeakMap<object, unknown>();
 
 /**
  * Compiles the gate's condition. If `wantsText` is set, it applies to the result's text even when that is valid JSON.
  */
 export function conditionOf(gate: Gate): { validator: Validator; wantsText: boolean } {
-  const schema = schemas.get(gate) ?? withType(gate.passes ?? DEFAULT_CONDITION);
-  schemas.set(gate, schema);
+  const written = gate.passes ?? DEFAULT_CONDITION;
+  if (isObject(written) && !schemas.has(written)) schemas.set(written, completeCondition(written));
+  const schema = isObject(written) ? schemas.get(written) : written;
   const validator = compileSchema(schema, { formats: 'lenient', unknownArguments: 'schema' });
   return { validator, wantsText: asObject(schema).type === 'string' };
 }

@@ -1,20 +1,20 @@
 import type { Policy, Risk } from '../../core/options.ts';
 import type { Tool, ToolName } from '../../core/tool.ts';
-import { isNamedBy } from './rule.ts';
+import { isLooselyNamedBy, isNamedBy } from './names.ts';
 
 const RANKS: Record<Risk, number> = { safe: 0, read: 1, write: 2, destructive: 3 };
 
+/** A name that matches only loosely can raise a tool's risk, but cannot lower it below `defaultRisk`. */
 function rankOf(tool: ToolName, { risk = {}, defaultRisk = 'destructive' }: Policy): number {
-  let highest = -1;
-  for (const [pattern, level] of Object.entries(risk))
-    if (RANKS[level] > highest && isNamedBy([pattern], tool)) highest = RANKS[level];
-  return highest < 0 ? RANKS[defaultRisk] : highest;
+  const matches = Object.entries(risk).filter(([pattern]) => isLooselyNamedBy([pattern], tool));
+  const isRated = matches.some(([pattern]) => isNamedBy([pattern], tool));
+  return Math.max(isRated ? 0 : RANKS[defaultRisk], ...matches.map(([, level]) => RANKS[level]));
 }
 
 export function permits(policy: Policy | undefined, tool: ToolName): boolean {
   if (!policy) return true;
   const { allow, deny, maxRisk } = policy;
-  if ((deny && isNamedBy(deny, tool)) || (allow && !isNamedBy(allow, tool))) return false;
+  if ((deny && isLooselyNamedBy(deny, tool)) || (allow && !isNamedBy(allow, tool))) return false;
   return !maxRisk || rankOf(tool, policy) <= RANKS[maxRisk];
 }
 

@@ -2,8 +2,8 @@ import type { Gate } from '../../core/options.ts';
 import type { Call } from '../../core/reply.ts';
 import type { Step, Turn } from '../../core/request.ts';
 import type { Tool } from '../../core/tool.ts';
+import { isNamedBy } from './names.ts';
 import { failureOf } from './passes.ts';
-import { isNamedBy } from './rule.ts';
 import { boundArguments, keyOfArguments } from './same-arguments.ts';
 
 /** One tool that a gate requires, with what the current turn's history says about it. */

@@ -6,7 +6,7 @@ import type { Tool } from '../../core/tool.ts';
 import { type Check, type CheckContext, uncheckedFinding } from '../checks/context.ts';
 import { spend, tryWithin } from '../deadline.ts';
 import { denyCalls } from './denied.ts';
-import { gateAnswers, gateCalls } from './gates.ts';
+import { gateAmong, gateAnswers, gateCalls } from './gates.ts';
 import { checkPinned } from './pinned.ts';
 import { cachedPermits } from './policy.ts';
 import { limitRepeats } from './repeats.ts';
@@ -51,11 +51,12 @@ export function applyRules(request: ModelRequest, settings: RuleSettings): Appli
   const without: Tool[] = [];
   for (const tool of request.tools) (isPermitted(tool) && covers(skill, tool) ? offered : without).push(tool);
 
-  const answerGates = gateAnswers(gates ?? [], turn, offered, maxSteps);
+  const ownGates = (gates ?? []).map((gate) => gateAmong(offered, gate));
+  const answerGates = gateAnswers(ownGates, turn, offered, maxSteps);
   const rules = [
     (policy || skill) && denyCalls(request, policy, skill),
     maxSteps && limitSteps(maxSteps, turn),
-    ...(gates ?? []).map((gate) => gateCalls(gate, turn, offered)),
+    ...ownGates.map((gate) => gateCalls(gate, turn, offered)),
     ...answerGates,
     maxRepeats && limitRepeats(maxRepeats, turn),
     pinnedTools && checkPinned(pinnedTools),

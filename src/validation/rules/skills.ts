@@ -1,6 +1,6 @@
 import type { Skill } from '../../core/options.ts';
 import type { ToolName } from '../../core/tool.ts';
-import { isNamedBy } from './rule.ts';
+import { isNamedBy } from './names.ts';
 
 /**
  * Scripts in which every word begins after a space. Chinese and Thai use no spaces, and Arabic and Hebrew attach
