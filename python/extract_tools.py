@@ -101,11 +101,11 @@ def extract(name, value):
     for key, field in schema.get("properties", {}).items():
         if key in described:
             field.setdefault("description", described[key])
-    given = {} if is_model(value) else {"name": name}
-    return {"name": name, "schema": schema, "given": {**given, "description": summary} if summary else given}
+    overrides = {} if is_model(value) else {"name": name}
+    return {"name": name, "schema": schema, "overrides": {**overrides, "description": summary} if summary else overrides}
 
 
-def why_aside(name, value, users):
+def skip_reason(name, value, users):
     """Python has no exports, so what does not look like a tool is left out, with a word."""
     if is_model(value):
         return f"it is part of {users[value]}" if value in users else None
@@ -132,7 +132,7 @@ def extract_all(module):
         for used in types_within(annotation)
         if is_model(used) and used is not value
     }
-    return [{**extract(name, value), "aside": why_aside(name, value, users)} for name, value in found.items()]
+    return [{**extract(name, value), "skipReason": skip_reason(name, value, users)} for name, value in found.items()]
 
 
 def read(path):

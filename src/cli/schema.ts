@@ -12,7 +12,7 @@ interface Flags extends Omit<SourceOptions, 'headers'> {
   header?: Headers;
 }
 
-const say = (line: string) => console.error(printable(line));
+const printNote = (line: string) => console.error(printable(line));
 
 function addHeader(text: string, headers = new Headers()): Headers {
   const [, name = '', value = ''] = /^([^:]*):(.*)$/.exec(text) ?? [];
@@ -27,7 +27,7 @@ function addHeader(text: string, headers = new Headers()): Headers {
 async function schema(sources: string[], { out, check, format, header, ...options }: Flags): Promise<void> {
   if (check && !out) throw new InputError('--check needs --out, the file or folder to compare with');
   const { tools, notes } = await generateTools(sources, { ...options, headers: header });
-  notes.forEach(say);
+  notes.forEach(printNote);
   if (!out)
     return console.log(
       stringifyExact(
@@ -41,10 +41,10 @@ async function schema(sources: string[], { out, check, format, header, ...option
   const leftovers = await leftoverFiles(out, plan);
   for (const path of stale) {
     if (!check) await writeRecords(path, plan.get(path) ?? []);
-    say(check ? `${path} is out of date; run this command without --check` : `wrote ${path}`);
+    printNote(check ? `${path} is out of date; run this command without --check` : `wrote ${path}`);
   }
-  for (const path of leftovers) say(`${path} comes from none of these sources; delete it if its tool is gone`);
-  if (stale.length + leftovers.length === 0) say(`${out} is up to date`);
+  for (const path of leftovers) printNote(`${path} comes from none of these sources; delete it if its tool is gone`);
+  if (stale.length + leftovers.length === 0) printNote(`${out} is up to date`);
   else if (check) process.exitCode = 1;
 }
 

@@ -6,9 +6,9 @@ import { InputError } from '../util/input-error.ts';
 
 /** A tool as a file defines it. */
 export interface Definition extends Tool {
-  /** The rest of the definition, which only lint looks at. */
+  /** Only lint looks at the description. */
   description?: unknown;
-  /** It asks for OpenAI's strict mode. */
+  /** Whether the definition asks for OpenAI's strict mode. */
   strict: boolean;
   record: FileRecord;
   /** The JSON Pointers, within the record, of the object that holds the name, and of the schema. */
@@ -31,7 +31,7 @@ function definitionsIn(record: FileRecord): Definition[] {
 
 /**
  * The definitions in a file, a folder, or standard input for `-`.
- * A file that defines nothing is an error: pinned, it would let every call through unnoticed.
+ * A file that defines no tool is an error, because pinning it would let every call through unnoticed.
  */
 export async function readDefinitions(path: string): Promise<Definition[]> {
   const definitions: Definition[][] = [];

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readDefinitions, toolsFrom } from '../../src/config/tool-files.ts';
-import { findOptional } from '../../src/tooling/generate/optional.ts';
+import { findOptional } from '../../src/tooling/generate/optional-dependency.ts';
 import { planFiles } from '../../src/tooling/generate/output.ts';
 import { createStockServer } from './sources/mcp-server.ts';
 import { callsieve, fileWith, folderWith, MCP_COMMAND, needPydantic, SOURCES } from './support.ts';

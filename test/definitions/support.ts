@@ -35,10 +35,13 @@ export async function callsieve(args: string[], { input = '', cwd = '.' } = {}) 
   return { stdout, stderr, status };
 }
 
+let hasPydantic: boolean | undefined;
+
 /** Skips the test where Pydantic is missing, except in CI, where that must not go unseen. */
 export function needPydantic({ skip }: TestContext): void {
   const python = process.env.PYTHON || 'python3';
-  if (spawnSync(python, ['-c', 'from pydantic import TypeAdapter']).status === 0) return;
+  hasPydantic ??= spawnSync(python, ['-c', 'from pydantic import TypeAdapter']).status === 0;
+  if (hasPydantic) return;
   const reason = `${python} has no Pydantic 2; set PYTHON to an interpreter that has`;
   if (process.env.CI === 'true') throw new Error(reason);
   skip(reason);

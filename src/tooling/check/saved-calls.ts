@@ -1,4 +1,4 @@
-// Finds calls in what people have saved. A protocol's own reader reads whatever is in its wire shape.
+// Finds the tool calls in saved files. Anything in a protocol's wire format is parsed by that protocol's reader.
 
 import { ApiError } from '../../core/api-error.ts';
 import type { Call } from '../../core/reply.ts';
@@ -13,7 +13,7 @@ import { Json } from '../../util/json/json.ts';
 import { asArray, asString } from '../../util/json/value.ts';
 
 interface SavedCall {
-  /** Undefined if the log did not keep the arguments whole, so that judging them would mislead. */
+  /** Undefined if the log shortened or omitted the arguments, because validating them would give a false result. */
   call: Call | undefined;
   /** It is the last call of a reply that hit the token limit. */
   isCut: boolean;
@@ -24,7 +24,7 @@ interface SavedCall {
 }
 
 /** Where data sets, logs, requests and batch results keep calls, messages or replies. */
-const HOLDERS = ['calls', 'messages', 'input', 'message', 'response', 'body'];
+const CONTAINER_KEYS = ['calls', 'messages', 'input', 'message', 'response', 'body'];
 /** Where OpenAI, Anthropic, Gemini and Llama put a call's arguments. */
 const ARGUMENT_KEYS = ['arguments', 'input', 'args', 'parameters'];
 const SHORTENED_BY_LOG = /… \(\d+ characters\)$/;
@@ -32,7 +32,7 @@ const NO_REQUEST = Json.of({});
 
 const textAt = (part: Json, key: string) => asString(part.get(key)?.parse());
 
-/** The protocol whose reply, message or call this is, and the part as a whole reply. */
+/** Recognises a protocol's reply, message or call, and wraps it as a whole reply for that protocol's reader. */
 function asReply(part: Json): [Protocol, unknown] | undefined {
   const type = textAt(part, 'type');
   const is = (key: string, kind: string) => part.get(key)?.kind === kind;
@@ -46,14 +46,14 @@ function asReply(part: Json): [Protocol, unknown] | undefined {
   return type === 'tool_use' ? [messages, { content: [part] }] : undefined;
 }
 
-/** Other messages, items and log lines, such as a tool's result or a call that the provider ran by itself. */
+/** Whether this is a message, item or log line with no call to check, such as a tool's result or a call that the provider ran by itself. */
 function holdsNoCall(part: Json, name: string | undefined): boolean {
   const type = textAt(part, 'type');
   if (part.get('role') || part.get('level')) return true;
   return type !== undefined && (name === undefined || /^(mcp|server)_|_output$/.test(type));
 }
 
-/** The calls in a record, in order. A record in no known shape is an error, since passing it over would pass it. */
+/** The calls in a record, in order. An unknown shape is an error, because skipping it would report success. */
 export function savedCallsIn(record: FileRecord): SavedCall[] {
   const isLogLine = record.json().get('level') !== undefined;
 
@@ -70,8 +70,9 @@ export function savedCallsIn(record: FileRecord): SavedCall[] {
 
   function bareCall(part: Json, name: string, pointer: string): Call | undefined {
     const given = ARGUMENT_KEYS.map((key) => part.get(key)).find(Boolean);
-    const stray = !given && part.members().find(({ value }) => value.kind === 'object');
-    if (stray) throw errorAt(record, pointer, `expected the call's arguments under "arguments", not "${stray.key}"`);
+    const misplaced = !given && part.members().find(({ value }) => value.kind === 'object');
+    if (misplaced)
+      throw errorAt(record, pointer, `expected the call's arguments under "arguments", not "${misplaced.key}"`);
     const text = !given || given.kind === 'null' ? '' : (asString(given.parse()) ?? given.text);
     if (isLogLine && (!given || SHORTENED_BY_LOG.test(text))) return undefined;
     return { kind: 'function', id: '', name, namespace: textAt(part, 'namespace'), arguments: text };
@@ -85,10 +86,11 @@ export function savedCallsIn(record: FileRecord): SavedCall[] {
     if (reply) return inReply(reply, pointer, tools);
 
     const name = textAt(part, 'name');
-    const holders = HOLDERS.filter(
+    const containers = CONTAINER_KEYS.filter(
       (key) => /^(array|object)$/.test(part.get(key)?.kind ?? '') && !(name && key === 'input'),
     );
-    if (holders.length > 0) return holders.flatMap((key) => search(part.get(key) as Json, `${pointer}/${key}`, tools));
+    if (containers.length > 0)
+      return containers.flatMap((key) => search(part.get(key) as Json, `${pointer}/${key}`, tools));
     if (holdsNoCall(part, name)) return [];
     if (name === undefined)
       throw errorAt(record, pointer, 'expected a call, such as {"name": ..., "arguments": ...}, a message or a reply');

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { failedTo } from '../../util/files/read.ts';
 import { matchesAny, matchesGlob } from '../../util/glob.ts';
 import { InputError } from '../../util/input-error.ts';
-import type { Candidate, Generated } from './generated.ts';
+import type { Candidate, GeneratedTool } from './candidate.ts';
 import { fromMcp } from './mcp.ts';
 import { fromPython } from './python.ts';
 import { fromTypeScript } from './typescript.ts';
@@ -13,7 +13,7 @@ export interface SourceOptions {
   mcp?: boolean;
   python?: string;
   headers?: Headers;
-  /** Globs. */
+  /** The names or globs of the tools to keep. */
   only?: string[];
 }
 
@@ -30,11 +30,11 @@ async function candidatesIn(source: string, { python, headers }: SourceOptions):
   return source.endsWith('js') ? fromZod(source) : fromTypeScript(source);
 }
 
-/** The tools that the sources define, and a line on each export that was left out without being asked. */
+/** The tools that the sources define, and a note for each export that was skipped. */
 export async function generateTools(
   sources: string[],
   options: SourceOptions,
-): Promise<{ tools: Generated[]; notes: string[] }> {
+): Promise<{ tools: GeneratedTool[]; notes: string[] }> {
   const isCommand = options.mcp && !sources.every(isUrl);
   const found = await Promise.all(isCommand ? [fromMcp(sources)] : sources.map((each) => candidatesIn(each, options)));
   const empty = found.findIndex((each) => each.length === 0);
@@ -46,11 +46,11 @@ export async function generateTools(
   if (unmatched !== undefined)
     throw new InputError(`--only ${unmatched} matches none of: ${candidates.map(({ name }) => name).join(', ')}`);
 
-  const tools = new Map<string, Generated>();
+  const tools = new Map<string, GeneratedTool>();
   const notes: string[] = [];
-  for (const { name, aside, generate } of candidates) {
+  for (const { name, skipReason, generate } of candidates) {
     if (!matchesAny(only, name)) continue;
-    if (aside && !only.includes(name)) notes.push(`left out ${name}: ${aside}`);
+    if (skipReason && !only.includes(name)) notes.push(`left out ${name}: ${skipReason}`);
     else if (tools.has(name)) throw new InputError(`two tools are named ${name}`);
     else tools.set(name, generate());
   }

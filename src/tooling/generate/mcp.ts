@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import type * as Mcp from '@modelcontextprotocol/client';
 import type * as McpStdio from '@modelcontextprotocol/client/stdio';
 import { InputError } from '../../util/input-error.ts';
-import type { Candidate } from './generated.ts';
-import { loadOptional } from './optional.ts';
+import type { Candidate } from './candidate.ts';
+import { loadOptional } from './optional-dependency.ts';
 
 /** The tools of an MCP server, reached at a URL or started by a command. */
 export async function fromMcp(server: URL | string[], headers?: Headers): Promise<Candidate[]> {

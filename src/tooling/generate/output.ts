@@ -7,27 +7,32 @@ import { failedTo, filesIn, formatOf, readFileRecords } from '../../util/files/r
 import { InputError } from '../../util/input-error.ts';
 import { BigNumber } from '../../util/json/big-number.ts';
 import { parseExact, stringifyExact } from '../../util/json/exact.ts';
-import type { Generated } from './generated.ts';
+import type { GeneratedTool } from './candidate.ts';
 
 /** A tool's definition in each wire shape. */
 export const SHAPES = {
-  chat: ({ schema, ...about }: Generated) => ({ type: 'function', function: { ...about, parameters: schema } }),
-  // Left out, `strict` is on in Responses, which makes every argument required.
-  responses: ({ schema, ...about }: Generated) => ({ type: 'function', ...about, parameters: schema, strict: false }),
-  anthropic: ({ schema, ...about }: Generated) => ({ ...about, input_schema: schema }),
-  mcp: ({ schema, ...about }: Generated) => ({ ...about, inputSchema: schema }),
+  chat: ({ schema, ...about }: GeneratedTool) => ({ type: 'function', function: { ...about, parameters: schema } }),
+  // Responses turns `strict` on by default, and that would make every argument required.
+  responses: ({ schema, ...about }: GeneratedTool) => ({
+    type: 'function',
+    ...about,
+    parameters: schema,
+    strict: false,
+  }),
+  anthropic: ({ schema, ...about }: GeneratedTool) => ({ ...about, input_schema: schema }),
+  mcp: ({ schema, ...about }: GeneratedTool) => ({ ...about, inputSchema: schema }),
 };
 export type Shape = keyof typeof SHAPES;
 
 /** The records that each file should hold. */
-export type Plan = Map<string, unknown[]>;
+export type OutputPlan = Map<string, unknown[]>;
 
-/** A server's name for a tool stays one visible file in the folder, whatever it holds. */
+/** An MCP server may send any name, so slashes and a leading dot are replaced to keep the file visible in the folder. */
 const fileNameOf = (name: string) => `${name.replace(/^\.|[^\p{L}\p{N}_.-]/gu, '_') || '_'}.json`;
 
 /** `out` is a file for all the tools if its name gives a format, and otherwise a folder with a file for each. */
-export function planFiles(out: string, tools: Generated[], shape: Shape): Plan {
-  // As JSON has them, without the members that are undefined.
+export function planFiles(out: string, tools: GeneratedTool[], shape: Shape): OutputPlan {
+  // The round trip drops undefined members, so that the values can be compared with those on disk.
   const definitions = parseExact(stringifyExact(tools.map((tool) => SHAPES[shape](tool)))) as unknown[];
   const format = formatOf(out);
   if (format) return new Map([[out, format === 'lines' ? definitions : [definitions]]]);
@@ -63,14 +68,14 @@ async function isCurrent(path: string, records: unknown[]): Promise<boolean> {
 }
 
 /** The files of the plan that are missing or differ. */
-export async function staleFiles(plan: Plan): Promise<string[]> {
+export async function staleFiles(plan: OutputPlan): Promise<string[]> {
   const stale: string[] = [];
   for (const [path, records] of plan) if (!(await isCurrent(path, records))) stale.push(path);
   return stale;
 }
 
-/** The files in an output folder that no source accounts for. They may be a person's, so they are never deleted. */
-export async function leftoverFiles(out: string, plan: Plan): Promise<string[]> {
+/** The files in an output folder that no source accounts for. A person may have written them, so they are never deleted. */
+export async function leftoverFiles(out: string, plan: OutputPlan): Promise<string[]> {
   return plan.has(out) || !existsSync(out) ? [] : (await filesIn(out)).filter((path) => !plan.has(path));
 }
 

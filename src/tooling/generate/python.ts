@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { runExtractor } from './extractor.ts';
-import type { Candidate } from './generated.ts';
+import type { Candidate } from './candidate.ts';
+import { runExtractor } from './run-extractor.ts';
 
 const EXTRACTOR = fileURLToPath(new URL('../../../python/extract_tools.py', import.meta.url));
 const DEFAULT_PYTHON = process.platform === 'win32' ? 'python' : 'python3';

@@ -1,7 +1,7 @@
 import type { ts as TS } from 'ts-morph';
 import { asArray, asObject, type Fields, tryParse } from '../../util/json/value.ts';
 
-/** The doc comment tags that become keywords of the same name, by how their text is read. */
+/** These doc comment tags become keywords of the same name. Some take a number and the others take text. */
 const NUMBER_TAG = /^(minimum|maximum|exclusiveMinimum|exclusiveMaximum|multipleOf|(min|max)(Length|Items))$/;
 const TEXT_TAG = /^(pattern|format)$/;
 
@@ -29,7 +29,7 @@ export function literalDefault(ts: typeof TS, initializer: TS.Expression | undef
   return value === undefined ? {} : { default: value };
 }
 
-/** `@integer` narrows each number that the schema allows, be it nullable or the item of an array. */
+/** `@integer` also applies to a nullable number and to the items of an array. */
 function asInteger(schema: Fields): Fields {
   if (schema.anyOf) return { ...schema, anyOf: asArray(schema.anyOf).map((each) => asInteger(asObject(each))) };
   if (schema.items) return { ...schema, items: asInteger(asObject(schema.items)) };

@@ -6,15 +6,15 @@ import { annotationsOf } from './type-annotations.ts';
 /** Only a generic type that grows as it recurses goes this deep. */
 const MAX_DEPTH = 64;
 
-/** No JSON value has the type. The message names the argument. */
-export class NotJson extends Error {}
+/** Thrown for a type that JSON cannot represent. The message names the argument. */
+export class NotJsonError extends Error {}
 
-/** The compiler's view of a type as JSON Schema, so that inferred, mapped and conditional types come resolved. */
+/** Converts types to JSON Schema. It asks the type checker, which resolves inferred, mapped and conditional types. */
 export class TypeSchemas {
   /** The recursive types met so far, which the root schema must hold as its `$defs`. */
   readonly definitions: Fields = {};
   readonly #names = new Map<TS.Type, string>();
-  readonly #open = new Set<TS.Type>();
+  readonly #inProgress = new Set<TS.Type>();
   readonly #ts: typeof TS;
   readonly #checker: TS.TypeChecker;
 
@@ -35,12 +35,17 @@ export class TypeSchemas {
         properties.push([member.name, annotations(this.#of(type, `${path}/${member.name}`))]);
         if (!isOptional) required.push(member.name);
       } catch (error) {
-        // An optional callback or signal is for callers in code, and a model does without it.
-        if (!(isOptional && error instanceof NotJson)) throw error;
+        // A model cannot send a callback or a signal, so an optional one is left out of the schema.
+        if (!(isOptional && error instanceof NotJsonError)) throw error;
       }
     }
-    const demands = required.length > 0 && { required };
-    return { type: 'object', properties: Object.fromEntries(properties), ...demands, additionalProperties: false };
+    const requiredKeyword = required.length > 0 && { required };
+    return {
+      type: 'object',
+      properties: Object.fromEntries(properties),
+      ...requiredKeyword,
+      additionalProperties: false,
+    };
   }
 
   /** The schema of a type that is all of a function's arguments, or undefined if it is no object with named keys. */
@@ -68,16 +73,17 @@ export class TypeSchemas {
     return isObject && !isCallable && !this.#checker.isArrayLikeType(type) && !hasMethods();
   }
 
-  /** Writes a type in place, unless it contains itself. */
+  /** Gives the schema inline, or a `$ref` to it if the type is recursive. */
   #of(type: TS.Type, path: string): Fields {
-    if (this.#open.size > MAX_DEPTH) throw new RangeError(`the type of ${path.split('/', 2).join('/')} never ends`);
+    if (this.#inProgress.size > MAX_DEPTH)
+      throw new RangeError(`the type of ${path.split('/', 2).join('/')} never ends`);
     const isNameless = !type.aliasSymbol && (type.isUnion() || this.#checker.isArrayType(type));
-    if (this.#open.has(type) && !isNameless && !this.#names.has(type)) {
+    if (this.#inProgress.has(type) && !isNameless && !this.#names.has(type)) {
       const name = (type.aliasSymbol ?? type.getSymbol())?.name.replace(/\W|^_+/g, '') || 'type';
       this.#names.set(type, [...this.#names.values()].includes(name) ? `${name}${this.#names.size}` : name);
     }
     if (!this.#names.has(type)) {
-      this.#open.add(type);
+      this.#inProgress.add(type);
       try {
         const schema = this.#convert(type, path);
         const name = this.#names.get(type);
@@ -87,7 +93,7 @@ export class TypeSchemas {
         this.#names.delete(type);
         throw error;
       } finally {
-        this.#open.delete(type);
+        this.#inProgress.delete(type);
       }
     }
     return { $ref: `#/$defs/${this.#names.get(type)}` };
@@ -119,7 +125,7 @@ export class TypeSchemas {
     // A brand, as in `string & { __brand: 'Id' }`, leaves the value as it is.
     const unbranded = type.isIntersection() ? type.types.find((each) => !this.#isRecord(each)) : undefined;
     if (unbranded) return this.#of(unbranded, path);
-    throw new NotJson(`${path} has the type ${checker.typeToString(type)}, which JSON cannot hold`);
+    throw new NotJsonError(`${path} has the type ${checker.typeToString(type)}, which JSON cannot hold`);
   }
 
   #ofRecord(type: TS.Type, path: string): Fields {

@@ -5,10 +5,10 @@ import type { ts as TS } from 'ts-morph';
 import { errorOnLine } from '../../util/files/record.ts';
 import { InputError } from '../../util/input-error.ts';
 import { asObject, type Fields, isObject } from '../../util/json/value.ts';
-import type { Candidate, Generated } from './generated.ts';
-import { loadOptional } from './optional.ts';
+import type { Candidate, GeneratedTool } from './candidate.ts';
+import { loadOptional } from './optional-dependency.ts';
 import { descriptionOf, literalDefault } from './type-annotations.ts';
-import { NotJson, TypeSchemas } from './type-schema.ts';
+import { NotJsonError, TypeSchemas } from './type-schema.ts';
 import { fromZod } from './zod.ts';
 import { ZOD_HOLDER_KEYS } from './zod-keys.ts';
 
@@ -40,7 +40,7 @@ function compile(file: string): { ts: typeof TS; checker: TS.TypeChecker; source
   return { ts, checker: program.getTypeChecker(), source };
 }
 
-/** A lone object, or a first parameter that is taken apart, is all of the arguments. Otherwise each parameter is one. */
+/** Each parameter is one argument, unless the only parameter is an object or the first one is destructured. */
 function argumentsSchema(ts: typeof TS, checker: TS.TypeChecker, { parameters }: TS.Signature): Fields {
   const schemas = new TypeSchemas(ts, checker);
   const [first] = parameters;
@@ -71,14 +71,14 @@ export async function fromTypeScript(file: string): Promise<Candidate[]> {
     return members.some((member) => mayHoldZod(member, depth + 1));
   }
 
-  function generate(name: string, symbol: TS.Symbol, signatures: readonly TS.Signature[]): Generated {
+  function generate(name: string, symbol: TS.Symbol, signatures: readonly TS.Signature[]): GeneratedTool {
     try {
       const [signature] = signatures;
       if (!signature || signatures.length > 1) throw new RangeError('it has overloads, and a tool has one signature');
       const description = descriptionOf(ts, checker, symbol) || descriptionOf(ts, checker, signature) || undefined;
       return { name, description, schema: argumentsSchema(ts, checker, signature) };
     } catch (error) {
-      if (!(error instanceof RangeError || error instanceof NotJson)) throw error;
+      if (!(error instanceof RangeError || error instanceof NotJsonError)) throw error;
       throw new InputError(`${file}: ${name}: ${error.message}`);
     }
   }
@@ -93,8 +93,11 @@ export async function fromTypeScript(file: string): Promise<Candidate[]> {
     const signatures = type.getCallSignatures();
     const ownName = ts.getNameOfDeclaration(symbol.valueDeclaration)?.getText();
     const name = exported.name === 'default' ? (ownName ?? exported.name) : exported.name;
-    const aside = symbol.getJsDocTags(checker).some((tag) => tag.name === 'internal') ? 'it is @internal' : undefined;
-    if (signatures.length > 0) candidates.push({ name, aside, generate: () => generate(name, symbol, signatures) });
+    const skipReason = symbol.getJsDocTags(checker).some((tag) => tag.name === 'internal')
+      ? 'it is @internal'
+      : undefined;
+    if (signatures.length > 0)
+      candidates.push({ name, skipReason, generate: () => generate(name, symbol, signatures) });
     else hasZod ||= mayHoldZod(type);
   }
   return hasZod ? [...candidates, ...(await fromZod(file))] : candidates;

@@ -1,8 +1,8 @@
 // A program: imports the module that its argument names, and prints an Extraction of the Zod schemas in it.
 import { pathToFileURL } from 'node:url';
 import { asObject, asString, type Fields, isObject } from '../../util/json/value.ts';
-import type { Extracted, Extraction } from './extractor.ts';
-import { loadOptional } from './optional.ts';
+import { loadOptional } from './optional-dependency.ts';
+import type { Extracted, Extraction } from './run-extractor.ts';
 import { ZOD_HOLDER_KEYS } from './zod-keys.ts';
 
 const [file = ''] = process.argv.slice(2);
@@ -38,8 +38,8 @@ function describesObject(schema: unknown): boolean {
 function extract(name: string, zod: Fields, holder: Fields = {}): Extracted[] {
   try {
     const schema = toJsonSchema(zod);
-    const given = { name: asString(holder.name), description: asString(holder.description) };
-    return describesObject(schema) ? [{ name, schema: { type: 'object', ...schema }, given }] : [];
+    const overrides = { name: asString(holder.name), description: asString(holder.description) };
+    return describesObject(schema) ? [{ name, schema: { type: 'object', ...schema }, overrides }] : [];
   } catch (error) {
     // A schema for one value, such as a date, was never going to be a tool.
     const kind = asObject(zod._def ?? zod.def);

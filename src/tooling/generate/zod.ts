@@ -1,8 +1,8 @@
 import { extname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { runExtractor } from './extractor.ts';
-import type { Candidate } from './generated.ts';
-import { findOptional } from './optional.ts';
+import type { Candidate } from './candidate.ts';
+import { findOptional } from './optional-dependency.ts';
+import { runExtractor } from './run-extractor.ts';
 
 /** The Zod schemas that a JavaScript or TypeScript module exports. */
 export function fromZod(file: string): Promise<Candidate[]> {

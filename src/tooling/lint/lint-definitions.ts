@@ -13,13 +13,13 @@ const lineOf = ({ record, pointer, schemaPointer }: Definition, path?: string): 
 
 /** The problems of definitions that are offered together, each with its file and line. */
 export function lintDefinitions(definitions: readonly Definition[], strict: boolean): PlacedProblem[] {
-  const firsts = new Map<string, Definition>();
+  const firstByName = new Map<string, Definition>();
   return definitions.flatMap((definition) => {
     const { name, namespace, kind, record } = definition;
     const problems = lintTool(definition, { strict: strict || definition.strict });
     const key = JSON.stringify([namespace, name]);
-    const first = firsts.get(key);
-    if (!first) firsts.set(key, definition);
+    const first = firstByName.get(key);
+    if (!first) firstByName.set(key, definition);
     // A request may hold several built-ins of one type, such as two MCP servers.
     else if (kind !== 'builtin') {
       const what = `the name is already taken at ${first.record.file}:${lineOf(first)}`;

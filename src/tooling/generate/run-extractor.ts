@@ -5,11 +5,11 @@ import { failedTo } from '../../util/files/read.ts';
 import { InputError } from '../../util/input-error.ts';
 import { Json } from '../../util/json/json.ts';
 import type { Fields } from '../../util/json/value.ts';
-import { type Candidate, fromSchema, type Generated } from './generated.ts';
+import { type Candidate, fromSchema, type GeneratedTool } from './candidate.ts';
 
-/** What an extractor says of one export. A name or description in `given` beats the schema's own. */
+/** What an extractor says of one export. A name or description in `overrides` beats the schema's own. */
 export type Extracted = Omit<Candidate, 'generate'> &
-  ({ schema: Fields; given?: Partial<Omit<Generated, 'schema'>> } | { error: string });
+  ({ schema: Fields; overrides?: Partial<Omit<GeneratedTool, 'schema'>> } | { error: string });
 
 /** The last line that an extractor prints. */
 export type Extraction = { exports: Extracted[] } | { error: string };
@@ -30,12 +30,12 @@ export async function runExtractor(command: string, args: string[], file: string
 
   return extraction.exports.map((found) => {
     if ('schema' in found) {
-      const tool = { ...fromSchema(found.name, found.schema), ...found.given };
-      return { name: tool.name, aside: found.aside, generate: () => tool };
+      const tool = { ...fromSchema(found.name, found.schema), ...found.overrides };
+      return { name: tool.name, skipReason: found.skipReason, generate: () => tool };
     }
     const generate = () => {
       throw new InputError(`${file}: ${found.name}: ${found.error}`);
     };
-    return { name: found.name, aside: found.aside, generate };
+    return { name: found.name, skipReason: found.skipReason, generate };
   });
 }

@@ -3,7 +3,7 @@ import { valueAt } from '../../util/json/pointer.ts';
 import { asObject, asString, type Fields } from '../../util/json/value.ts';
 
 /** A tool that was made from code. */
-export interface Generated {
+export interface GeneratedTool {
   name: string;
   description?: string;
   schema: Fields;
@@ -12,19 +12,19 @@ export interface Generated {
 /** Something in a source that may become a tool. It is converted only if it is picked, since that can fail. */
 export interface Candidate {
   name: string;
-  /** Why it is picked only by its exact name, such as a model that is part of another. */
-  aside?: string;
-  generate(): Generated;
+  /** Why it is skipped unless `--only` gives its exact name. A model that is part of another is an example. */
+  skipReason?: string;
+  generate(): GeneratedTool;
 }
 
-/** A root that only refers to a definition, as that of a recursive model does, is refused by model servers. */
+/** Model servers refuse a schema whose root is only a `$ref`, which is what a recursive model gives. */
 function inlineRoot({ $ref, ...rest }: Fields): Fields {
   if (typeof $ref !== 'string') return rest;
   return { ...asObject(valueAt(rest, $ref)), ...rest };
 }
 
 /** The tool that a schema describes. Its description, and its title if that is a legal name, become the tool's. */
-export function fromSchema(name: string, whole: Fields): Generated {
+export function fromSchema(name: string, whole: Fields): GeneratedTool {
   const { $schema, title, description, ...schema } = inlineRoot(whole);
   return {
     name: typeof title === 'string' && isLegalName(title) ? title : name,
