@@ -1,6 +1,14 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { generateTools, type SourceOptions } from '../tooling/generate/generate.ts';
-import { leftoverFiles, planFiles, SHAPES, type Shape, staleFiles, writeRecords } from '../tooling/generate/output.ts';
+import {
+  definitionsOf,
+  leftoverFiles,
+  planFiles,
+  SHAPES,
+  type Shape,
+  staleFiles,
+  writeRecords,
+} from '../tooling/generate/output.ts';
 import { InputError } from '../util/input-error.ts';
 import { stringifyExact } from '../util/json/exact.ts';
 import { printable } from '../util/text/printable.ts';
@@ -28,13 +36,7 @@ async function schema(sources: string[], { out, check, format, header, ...option
   if (check && !out) throw new InputError('--check needs --out, the file or folder to compare with');
   const { tools, notes } = await generateTools(sources, { ...options, headers: header });
   notes.forEach(printNote);
-  if (!out)
-    return console.log(
-      stringifyExact(
-        tools.map((tool) => SHAPES[format](tool)),
-        2,
-      ),
-    );
+  if (!out) return console.log(stringifyExact(definitionsOf(tools, format), 2));
 
   const plan = planFiles(out, tools, format);
   const stale = await staleFiles(plan);
@@ -49,7 +51,7 @@ async function schema(sources: string[], { out, check, format, header, ...option
 }
 
 export const command = new Command('schema')
-  .description('write tool definitions from TypeScript, Zod, Python, Pydantic or an MCP server')
+  .description('write tool definitions from agent frameworks, TypeScript, Zod, Python or an MCP server')
   .argument('<source...>', "a .ts, .js or .py file, or an MCP server's URL")
   .option('-o, --out <path>', 'a .json, .jsonl or .yaml file, or a folder for a file a tool (default: standard output)')
   .option('--check', 'write nothing, and exit 1 if --out is out of date')
@@ -58,7 +60,7 @@ export const command = new Command('schema')
     ...before,
     ...text.split(',').map((name) => name.trim()),
   ])
-  .addOption(new Option('--python <path>', 'the interpreter that has your Pydantic').env('PYTHON'))
+  .addOption(new Option('--python <path>', 'the interpreter that has your packages').env('PYTHON'))
   .option('--mcp', 'the sources are a command that starts an MCP server; put -- before it')
   .option('-H, --header <header>', 'a header for an MCP server\'s URL, as "Name: value"', addHeader)
   .addHelpText(

@@ -7,6 +7,9 @@ export interface GeneratedTool {
   name: string;
   description?: string;
   schema: Fields;
+  /** OpenAI's strict mode, where the framework sets it. */
+  strict?: boolean;
+  namespace?: { name: string; description?: string };
 }
 
 /** Something in a source that may become a tool. It is converted only if it is picked, since that can fail. */
@@ -14,6 +17,11 @@ export interface Candidate {
   name: string;
   /** Why it is skipped unless `--only` gives its exact name. A model that is part of another is an example. */
   skipReason?: string;
+  /**
+   * `framework` is a framework's tool object or a JSON definition, and `zod-object` a plain object that holds a Zod
+   * schema. A function, a model or a bare schema has no origin: nothing marks it as a tool.
+   */
+  origin?: 'framework' | 'zod-object';
   generate(): GeneratedTool;
 }
 

@@ -1,12 +1,16 @@
 import { stat } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { fullName } from '../../core/tool.ts';
 import { failedTo } from '../../util/files/read.ts';
 import { matchesAny, matchesGlob } from '../../util/glob.ts';
 import { InputError } from '../../util/input-error.ts';
 import type { Candidate, GeneratedTool } from './candidate.ts';
+import { fromModule } from './javascript.ts';
 import { fromMcp } from './mcp.ts';
+import { preferFrameworkTools } from './prefer-framework-tools.ts';
 import { fromPython } from './python.ts';
 import { fromTypeScript } from './typescript.ts';
-import { fromZod } from './zod.ts';
+import { unexportedTools } from './unexported-tools.ts';
 
 export interface SourceOptions {
   /** The sources are the words of a command that starts an MCP server. */
@@ -26,8 +30,9 @@ async function candidatesIn(source: string, { python, headers }: SourceOptions):
       `${source} is not a .ts, .js or .py file or a URL; to start an MCP server, use --mcp -- COMMAND`,
     );
   await stat(source).catch(failedTo('read', source));
-  if (source.endsWith('.py')) return fromPython(source, python);
-  return source.endsWith('js') ? fromZod(source) : fromTypeScript(source);
+  if (source.endsWith('.py')) return preferFrameworkTools(await fromPython(source, python));
+  const candidates = await (source.endsWith('js') ? fromModule(source) : fromTypeScript(source));
+  return preferFrameworkTools([...candidates, ...(await unexportedTools(source, candidates))]);
 }
 
 /** The tools that the sources define, and a note for each export that was skipped. */
@@ -40,20 +45,31 @@ export async function generateTools(
   const empty = found.findIndex((each) => each.length === 0);
   if (empty >= 0) throw new InputError(`found no function, schema, model or tool in ${sources[empty]}`);
 
-  const candidates = found.flat();
-  const { only = ['*'] } = options;
+  return selectTools(found.flat(), options.only);
+}
+
+export function selectTools(candidates: Candidate[], only = ['*']): { tools: GeneratedTool[]; notes: string[] } {
   const unmatched = only.find((pattern) => !candidates.some(({ name }) => matchesGlob(pattern, name)));
   if (unmatched !== undefined)
-    throw new InputError(`--only ${unmatched} matches none of: ${candidates.map(({ name }) => name).join(', ')}`);
+    throw new InputError(
+      `--only ${unmatched} matches none of: ${[...new Set(candidates.map(({ name }) => name))].join(', ')}`,
+    );
 
   const tools = new Map<string, GeneratedTool>();
-  const notes: string[] = [];
-  for (const { name, skipReason, generate } of candidates) {
+  const notes = new Set<string>();
+  for (const { name, skipReason, origin, generate } of candidates) {
     if (!matchesAny(only, name)) continue;
-    if (skipReason && !only.includes(name)) notes.push(`left out ${name}: ${skipReason}`);
-    else if (tools.has(name)) throw new InputError(`two tools are named ${name}`);
-    else tools.set(name, generate());
+    if (skipReason && !only.includes(name)) {
+      notes.add(`left out ${name}: ${skipReason}`);
+      continue;
+    }
+    const tool = generate();
+    const key = fullName({ name, namespace: tool.namespace?.name });
+    // Several files may re-export one framework tool, and several agents may hold it.
+    const isRepeat = origin === 'framework' && isDeepStrictEqual(tools.get(key), tool);
+    if (tools.has(key) && !isRepeat) throw new InputError(`two tools are named ${key}`);
+    tools.set(key, tool);
   }
   if (tools.size === 0) throw new InputError(['no tool is left', ...notes].join('\n'));
-  return { tools: [...tools.values()], notes };
+  return { tools: [...tools.values()], notes: [...notes] };
 }

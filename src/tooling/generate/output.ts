@@ -11,18 +11,37 @@ import type { GeneratedTool } from './candidate.ts';
 
 /** A tool's definition in each wire shape. */
 export const SHAPES = {
-  chat: ({ schema, ...about }: GeneratedTool) => ({ type: 'function', function: { ...about, parameters: schema } }),
-  // Responses turns `strict` on by default, and that would make every argument required.
-  responses: ({ schema, ...about }: GeneratedTool) => ({
+  chat: ({ name, description, schema, strict }: GeneratedTool) => ({
     type: 'function',
-    ...about,
-    parameters: schema,
-    strict: false,
+    function: { name, description, parameters: schema, strict },
   }),
-  anthropic: ({ schema, ...about }: GeneratedTool) => ({ ...about, input_schema: schema }),
-  mcp: ({ schema, ...about }: GeneratedTool) => ({ ...about, inputSchema: schema }),
+  // Responses turns `strict` on by default, and that would make every argument required.
+  responses: ({ name, description, schema, strict = false }: GeneratedTool) => ({
+    type: 'function',
+    name,
+    description,
+    parameters: schema,
+    strict,
+  }),
+  anthropic: ({ name, description, schema }: GeneratedTool) => ({ name, description, input_schema: schema }),
+  mcp: ({ name, description, schema }: GeneratedTool) => ({ name, description, inputSchema: schema }),
 };
 export type Shape = keyof typeof SHAPES;
+
+/** The list that a request would carry, in which the tools of a namespace are gathered under it. */
+export function definitionsOf(tools: GeneratedTool[], shape: Shape): unknown[] {
+  const members = new Map<string, unknown[]>();
+  return tools.flatMap((tool): unknown[] => {
+    const { namespace } = tool;
+    const definition = SHAPES[shape](tool);
+    if (!namespace) return [definition];
+    if (shape !== 'responses')
+      throw new InputError(`${tool.name} is in the namespace ${namespace.name}, which needs --format responses`);
+    if (members.get(namespace.name)?.push(definition)) return [];
+    members.set(namespace.name, [definition]);
+    return [{ type: 'namespace', ...namespace, tools: members.get(namespace.name) }];
+  });
+}
 
 /** The records that each file should hold. */
 export type OutputPlan = Map<string, unknown[]>;
@@ -33,11 +52,14 @@ const fileNameOf = (name: string) => `${name.replace(/^\.|[^\p{L}\p{N}_.-]/gu, '
 /** `out` is a file for all the tools if its name gives a format, and otherwise a folder with a file for each. */
 export function planFiles(out: string, tools: GeneratedTool[], shape: Shape): OutputPlan {
   // The round trip drops undefined members, so that the values can be compared with those on disk.
-  const definitions = parseExact(stringifyExact(tools.map((tool) => SHAPES[shape](tool)))) as unknown[];
+  const definitions = parseExact(stringifyExact(definitionsOf(tools, shape))) as unknown[];
   const format = formatOf(out);
   if (format) return new Map([[out, format === 'lines' ? definitions : [definitions]]]);
 
-  const paths = tools.map(({ name }) => join(out, fileNameOf(name)));
+  // A namespace is one definition, so its tools share a file.
+  const paths = [...new Set(tools.map((tool) => tool.namespace?.name ?? tool))].map((entry) =>
+    join(out, fileNameOf(typeof entry === 'string' ? entry : entry.name)),
+  );
   // Some file systems ignore case.
   if (new Set(paths.map((path) => path.toLowerCase())).size < paths.length)
     throw new InputError(`two tools would share a file in ${out}; give --out the name of one .json file`);

@@ -1,15 +1,24 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { findTools } from '../../core/find-tools.ts';
 import { failedTo } from '../../util/files/read.ts';
 import { InputError } from '../../util/input-error.ts';
 import { Json } from '../../util/json/json.ts';
-import type { Fields } from '../../util/json/value.ts';
+import { asObject, asString, type Fields, isObject } from '../../util/json/value.ts';
 import { type Candidate, fromSchema, type GeneratedTool } from './candidate.ts';
 
-/** What an extractor says of one export. A name or description in `overrides` beats the schema's own. */
-export type Extracted = Omit<Candidate, 'generate'> &
-  ({ schema: Fields; overrides?: Partial<Omit<GeneratedTool, 'schema'>> } | { error: string });
+/** What an extractor reports of one export. With neither a schema nor a definition, it has an error or a skip reason. */
+export interface Extracted extends Omit<Candidate, 'generate'> {
+  schema?: Fields;
+  /** A name or description to use in place of the schema's own. */
+  overrides?: Partial<Pick<GeneratedTool, 'name' | 'description'>>;
+  /** A whole definition in any wire shape. Its schema is written as it is. */
+  definition?: unknown;
+  error?: string;
+}
+
+const WITHOUT_SCHEMA = 'it is a built-in or free-text tool, which has no schema';
 
 /** The last line that an extractor prints. */
 export type Extraction = { exports: Extracted[] } | { error: string };
@@ -26,16 +35,43 @@ export async function runExtractor(command: string, args: string[], file: string
   ]);
   const extraction = Json.tryRead(output.slice(output.lastIndexOf('\n') + 1))?.parse() as Extraction | undefined;
   if (!extraction) throw new InputError(`${file}: ${command} ended with status ${status} before the file was read`);
+  return candidatesFrom(extraction, file);
+}
+
+export function candidatesFrom(extraction: Extraction, file: string): Candidate[] {
   if ('error' in extraction) throw new InputError(`${file}: ${extraction.error}`);
 
-  return extraction.exports.map((found) => {
-    if ('schema' in found) {
-      const tool = { ...fromSchema(found.name, found.schema), ...found.overrides };
-      return { name: tool.name, skipReason: found.skipReason, generate: () => tool };
+  return extraction.exports.flatMap((found) => candidatesOf(found, file));
+}
+
+function candidatesOf(found: Extracted, file: string): Candidate[] {
+  const { name, skipReason, origin } = found;
+  const errorFor = (cause: string) => new InputError(`${file}: ${name}: ${cause}`);
+  const failing = (error: unknown) => () => {
+    throw error;
+  };
+  if (found.schema) {
+    const tool = { ...fromSchema(name, found.schema), ...found.overrides };
+    return [{ name: tool.name, skipReason, origin, generate: () => tool }];
+  }
+  if (!found.definition)
+    return [{ name, skipReason, origin, generate: failing(errorFor(found.error ?? skipReason ?? '')) }];
+
+  const about = asObject(found.definition);
+  return findTools(about, (_, cause) => errorFor(cause)).map(({ tool, fields, schemaKey }) => {
+    const candidate = { name: tool.name, skipReason, origin };
+    if (tool.kind !== 'function') {
+      const error = new InputError(`${file}: ${tool.name}: ${WITHOUT_SCHEMA}`);
+      return { ...candidate, skipReason: WITHOUT_SCHEMA, generate: failing(error) };
     }
-    const generate = () => {
-      throw new InputError(`${file}: ${found.name}: ${found.error}`);
+    const generated: GeneratedTool = {
+      name: tool.name,
+      description: asString(fields.description),
+      schema: isObject(tool.schema) ? tool.schema : { type: 'object', properties: {} },
     };
-    return { name: found.name, skipReason: found.skipReason, generate };
+    // Anthropic's `strict` is another mode than OpenAI's.
+    if (typeof fields.strict === 'boolean' && schemaKey === 'parameters') generated.strict = fields.strict;
+    if (tool.namespace) generated.namespace = { name: tool.namespace, description: asString(about.description) };
+    return { ...candidate, generate: () => generated };
   });
 }

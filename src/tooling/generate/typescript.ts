@@ -6,11 +6,11 @@ import { errorOnLine } from '../../util/files/record.ts';
 import { InputError } from '../../util/input-error.ts';
 import { asObject, type Fields, isObject } from '../../util/json/value.ts';
 import type { Candidate, GeneratedTool } from './candidate.ts';
+import { fromModule } from './javascript.ts';
+import { mayHoldTools } from './may-hold-tools.ts';
 import { loadOptional } from './optional-dependency.ts';
 import { descriptionOf, literalDefault } from './type-annotations.ts';
 import { NotJsonError, TypeSchemas } from './type-schema.ts';
-import { fromZod } from './zod.ts';
-import { ZOD_HOLDER_KEYS } from './zod-keys.ts';
 
 /** A project with the settings of the nearest tsconfig.json, which says how imports resolve. */
 function projectOf({ Project, ts }: typeof Morph, file: string): Morph.Project {
@@ -58,18 +58,9 @@ function argumentsSchema(ts: typeof TS, checker: TS.TypeChecker, { parameters }:
   return Object.keys(schemas.definitions).length > 0 ? { ...schema, $defs: schemas.definitions } : schema;
 }
 
-/** The exported functions of a TypeScript file, and its Zod schemas. It is run only if it may have some of those. */
+/** The exported functions of a TypeScript file, and its tool objects and Zod schemas. It is run only if it may have those. */
 export async function fromTypeScript(file: string): Promise<Candidate[]> {
   const { ts, checker, source } = compile(file);
-
-  function mayHoldZod(type: TS.Type, depth = 0): boolean {
-    if (type.flags & ts.TypeFlags.Any) return true;
-    if (['_zod', '_def', ...ZOD_HOLDER_KEYS].some((key) => type.getProperty(key))) return true;
-    if (depth > 0 || !(type.flags & ts.TypeFlags.Object)) return false;
-    const item = type.getNumberIndexType() ?? type.getStringIndexType();
-    const members = item ? [item] : type.getProperties().map((member) => checker.getTypeOfSymbol(member));
-    return members.some((member) => mayHoldZod(member, depth + 1));
-  }
 
   function generate(name: string, symbol: TS.Symbol, signatures: readonly TS.Signature[]): GeneratedTool {
     try {
@@ -85,9 +76,11 @@ export async function fromTypeScript(file: string): Promise<Candidate[]> {
 
   const module = checker.getSymbolAtLocation(source);
   const candidates: Candidate[] = [];
-  let hasZod = false;
+  let mustRun = false;
   for (const exported of module ? checker.getExportsOfModule(module) : []) {
     const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+    if (symbol.flags & ts.SymbolFlags.Class)
+      mustRun ||= !!checker.getDeclaredTypeOfSymbol(symbol).getProperty('lc_namespace');
     if (!(symbol.flags & ts.SymbolFlags.Value) || symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Enum)) continue;
     const type = checker.getTypeOfSymbol(symbol);
     const signatures = type.getCallSignatures();
@@ -98,7 +91,7 @@ export async function fromTypeScript(file: string): Promise<Candidate[]> {
       : undefined;
     if (signatures.length > 0)
       candidates.push({ name, skipReason, generate: () => generate(name, symbol, signatures) });
-    else hasZod ||= mayHoldZod(type);
+    else mustRun ||= mayHoldTools(ts, checker, name, type);
   }
-  return hasZod ? [...candidates, ...(await fromZod(file))] : candidates;
+  return mustRun ? [...candidates, ...(await fromModule(file))] : candidates;
 }
