@@ -2,7 +2,7 @@
 
 import inspect
 
-from .found import Found, function_tool, is_a, remote_tools, resolved
+from .found import Found, function_tool, hosted_tool, is_a, remote_tools, resolved
 
 
 class NeedsDeps(Exception):
@@ -84,6 +84,8 @@ async def read_pydantic_ai(value):
     parameters = ModelRequestParameters(function_tools=[tool.tool_def for tool in tools.values()])
     for definition in model.customize_request_parameters(parameters).function_tools:
         yield found_from(definition, is_output=definition.kind == "output")
+    if capability := getattr(value, "root_capability", None):
+        skipped += [hosted_tool(getattr(tool, "kind", "a native tool")) for tool in capability.get_native_tools()]
     for found in skipped:
         yield found
     # A toolset may rename its tools, so their functions cannot be matched by name.

@@ -5,8 +5,9 @@ import asyncio
 import collections
 import gc
 
+from .definitions import is_definition, is_installed
 from .found import Found, inherits, is_function
-from .frameworks import is_definition, is_installed, reader_of
+from .frameworks import reader_of
 
 COLLECTIONS = (list, tuple, set, frozenset, dict)
 # Their toolsets and servers can rename what they hold, so a held object is read only through its holder.

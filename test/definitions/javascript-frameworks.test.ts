@@ -86,9 +86,9 @@ test.for([
       import { ChatOpenAI } from '@langchain/openai';
       const make = (name) => tool(() => '', { name, description: 'Does it.', schema: z.object({}) });
       const model = new ChatOpenAI({ apiKey: 'none' });
-      export const agent = createAgent({ model, tools: [make('held')] }), bound = model.bindTools([make('bound')]);`,
+      export const agent = createAgent({ model, tools: [make('held')], responseFormat: z.object({}) }), bound = model.bindTools([make('bound')]);`,
     names: ['held', 'bound'],
-    skipped: [],
+    skipped: ['responseFormat'],
   },
   {
     what: 'an MCP server that is already connected',
@@ -126,6 +126,12 @@ test('gives a tool once when CommonJS files re-export it', async () => {
     'b.cjs': "module.exports = require('./a.cjs').tools;",
   });
   expect(namesOf((await schemaOf(`${folder}/a.cjs`, `${folder}/b.cjs`)).tools)).toEqual(['find']);
+});
+
+test('reads TypeScript in a CommonJS project, where a loose type hides the tools', async () => {
+  const code = "export const schema = 1, myTools: object[] = [{ name: 'find', parameters: { type: 'object' } }];";
+  const { tools } = await generateTools([fileWith('tools.ts', code)], {});
+  expect(tools).toEqual([{ name: 'find', schema: { type: 'object' } }]);
 });
 
 test('keeps a namespace, which only Responses can hold', async () => {

@@ -45,7 +45,10 @@ const FILES = [
   {
     file: 'langchain_tools.py',
     names: ['get_weather', 'order_cancel', 'search', 'sum'],
-    notes: ['format_city', 'Query'].map(helperNote),
+    notes: [
+      expect.stringContaining("left out Report: the agent's response format"),
+      ...['format_city', 'Query'].map(helperNote),
+    ],
   },
   { file: 'mcp_server.py', names: ['stock_check'], notes: ['item', 'review'].map(helperNote) },
   { file: 'low_level_server.py', names: ['first', 'second'], notes: [] },

@@ -16,10 +16,10 @@ const isPlainObject = (value: unknown): value is Fields =>
 /** The exports by name. Those of a CommonJS module are the members of its `module.exports`. */
 async function importExports(): Promise<Fields> {
   const { 'module.exports': _, ...exports } = await import(pathToFileURL(file).href);
-  if (!createRequire(import.meta.url).cache[realpathSync(file)]) return exports;
-  const whole: unknown = exports.default;
+  const whole: unknown = createRequire(import.meta.url).cache[realpathSync(file)]?.exports;
+  // `module.exports` may also be one tool, one schema or one server, and is then the default export.
   const isRecord = isPlainObject(whole) && whole.constructor === Object && !('function' in whole);
-  return isRecord ? { ...whole } : { default: whole };
+  return isRecord || asObject(whole).__esModule ? { ...asObject(whole) } : exports;
 }
 
 async function extractAll(): Promise<Extraction> {

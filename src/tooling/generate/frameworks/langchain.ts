@@ -14,8 +14,12 @@ export const langChain: FrameworkReader = {
   async read(value, { file }) {
     if (isToolkit(value)) return { holds: [await callMethod(value, 'getTools')] };
     if (isAgent(value)) {
-      const { tools, middleware } = asObject(value.options);
-      return { holds: [tools, ...asArray(middleware).map((each) => asObject(each).tools)] };
+      const { tools, middleware, responseFormat } = asObject(value.options);
+      const skipReason = "the agent's response format is sent as a tool to some models only";
+      return {
+        tools: responseFormat ? [{ name: 'responseFormat', skipReason }] : [],
+        holds: [tools, ...asArray(middleware).map((each) => asObject(each).tools)],
+      };
     }
     if (typeof value.name === 'string' && value.schema) {
       const core = await importFrom<FunctionCalling>('@langchain/core', '/utils/function_calling', file);

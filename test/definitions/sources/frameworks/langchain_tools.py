@@ -47,5 +47,10 @@ def add(a: int, b: int) -> int:
     return a + b
 
 
+class Report(BaseModel):
+    text: str
+
+
 model = ChatOpenAI(model="m", base_url=os.environ["MODEL_URL"], api_key="none")
 agent = create_agent(model, [get_weather, cancel, Search(), StructuredTool.from_function(add, name="sum")])
+reporter = create_agent(model, [cancel], response_format=Report)
