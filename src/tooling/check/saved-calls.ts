@@ -1,9 +1,9 @@
 // Finds the tool calls in saved files. Anything in a protocol's wire format is parsed by that protocol's reader.
 
 import { ApiError } from '../../core/api-error.ts';
+import { partsOfEntry } from '../../core/file-tool-shapes.ts';
 import type { Call } from '../../core/reply.ts';
 import type { Tool } from '../../core/tool.ts';
-import { readTools } from '../../core/tool-definition.ts';
 import { chat } from '../../protocols/chat/chat.ts';
 import { messages } from '../../protocols/messages/messages.ts';
 import type { Protocol } from '../../protocols/protocol.ts';
@@ -24,7 +24,19 @@ interface SavedCall {
 }
 
 /** Where data sets, logs, requests and batch results keep calls, messages or replies. */
-const CONTAINER_KEYS = ['calls', 'messages', 'input', 'message', 'response', 'body'];
+const CONTAINER_KEYS = [
+  'calls',
+  'messages',
+  'input',
+  'message',
+  'response',
+  'body',
+  'output',
+  'candidates',
+  'contents',
+];
+/** Where a part of Gemini's content, or a block of Bedrock's, keeps its call. */
+const CALL_KEYS = ['functionCall', 'toolUse'];
 /** Where OpenAI, Anthropic, Gemini and Llama put a call's arguments. */
 const ARGUMENT_KEYS = ['arguments', 'input', 'args', 'parameters'];
 const SHORTENED_BY_LOG = /… \(\d+ characters\)$/;
@@ -46,11 +58,31 @@ function asReply(part: Json): [Protocol, unknown] | undefined {
   return type === 'tool_use' ? [messages, { content: [part] }] : undefined;
 }
 
-/** Whether this is a message, item or log line with no call to check, such as a tool's result or a call that the provider ran by itself. */
+/** Whether this has no call to check, as a tool's result has none. Nor has a call that the provider ran by itself. */
 function holdsNoCall(part: Json, name: string | undefined): boolean {
   const type = textAt(part, 'type');
-  if (part.get('role') || part.get('level')) return true;
+  if (['role', 'level', 'parts', 'finishReason'].some((key) => part.get(key))) return true;
   return type !== undefined && (name === undefined || /^(mcp|server)_|_output$/.test(type));
+}
+
+function toolsSavedIn(part: Json): Tool[] | undefined {
+  const list = part.get('tools') ?? part.get('functions') ?? part.get('toolConfig')?.get('tools');
+  return (
+    list &&
+    asArray(list.parse())
+      .flatMap(partsOfEntry)
+      .flatMap(({ tools }) => tools.map(({ tool }) => tool))
+  );
+}
+
+/** The calls in a part, message or candidate of Gemini's or Bedrock's, each with its pointer. */
+function wrappedCalls(part: Json, pointer: string, isPart = false): [Json, string][] {
+  if (part.kind === 'array') return part.items().flatMap((item, at) => wrappedCalls(item, `${pointer}/${at}`, true));
+  // Gemini's Python SDK writes `function_call`, which outside a part is that of Chat Completions.
+  const key = [...CALL_KEYS, ...(isPart ? ['function_call'] : [])].find((each) => part.get(each)?.kind === 'object');
+  if (key) return [[part.get(key) as Json, `${pointer}/${key}`]];
+  const inner = isPart ? undefined : ['parts', 'content'].find((each) => part.get(each));
+  return inner ? wrappedCalls(part.get(inner) as Json, `${pointer}/${inner}`) : [];
 }
 
 /** The calls in a record, in order. An unknown shape is an error, because skipping it would report success. */
@@ -80,17 +112,29 @@ export function savedCallsIn(record: FileRecord): SavedCall[] {
 
   function search(part: Json, pointer: string, outerTools?: Tool[]): SavedCall[] {
     if (part.kind === 'array') return part.items().flatMap((item, at) => search(item, `${pointer}/${at}`, outerTools));
-    const own = part.get('tools') ?? part.get('functions');
-    const tools = own ? readTools(asArray(own.parse())) : outerTools;
+    const tools = toolsSavedIn(part) ?? outerTools;
+    const wrapped = wrappedCalls(part, pointer);
+    if (wrapped.length > 0)
+      return wrapped.map(([call, at]) => {
+        const name = textAt(call, 'name');
+        if (name === undefined) throw errorAt(record, at, 'the call has no "name"');
+        return { call: bareCall(call, name, at), isCut: false, pointer: at, tools };
+      });
     const reply = asReply(part);
     if (reply) return inReply(reply, pointer, tools);
 
     const name = textAt(part, 'name');
+    // Beside a name, `input` holds arguments. `output` holds a tool's result, unless it has Bedrock's `message`.
+    const isPayload = (key: string) =>
+      (key === 'input' && name) || (key === 'output' && !part.get(key)?.get('message'));
     const containers = CONTAINER_KEYS.filter(
-      (key) => /^(array|object)$/.test(part.get(key)?.kind ?? '') && !(name && key === 'input'),
+      (key) => /^(array|object)$/.test(part.get(key)?.kind ?? '') && !isPayload(key),
     );
-    if (containers.length > 0)
-      return containers.flatMap((key) => search(part.get(key) as Json, `${pointer}/${key}`, tools));
+    if (containers.length > 0) {
+      const calls = containers.flatMap((key) => search(part.get(key) as Json, `${pointer}/${key}`, tools));
+      const isCut = textAt(part, 'stopReason') === 'max_tokens';
+      return calls.map((each) => (isCut && each === calls.at(-1) ? { ...each, isCut } : each));
+    }
     if (holdsNoCall(part, name)) return [];
     if (name === undefined)
       throw errorAt(record, pointer, 'expected a call, such as {"name": ..., "arguments": ...}, a message or a reply');

@@ -44,11 +44,20 @@ async function readText(path: string): Promise<string> {
   }
 }
 
+/** Text that was copied from a chat or a README may still have its fence. Indented, a fence is text in a YAML string. */
+function refuseCodeFence(file: string, text: string): void {
+  const fence = /^\s*```/.exec(text) ?? /^(```|~~~+[\w ]*$)/m.exec(text);
+  if (!fence) return;
+  const line = text.slice(0, fence.index + fence[0].length).split('\n').length;
+  throw errorOnLine(file, line, 'this is a Markdown code fence; keep only what is between the fences');
+}
+
 /**
  * Reads one file, or standard input for `-`. If the extension does not give the format, the first character decides.
  */
 export async function readFileRecords(path: string): Promise<FileRecord[]> {
   const text = await readText(path);
+  refuseCodeFence(nameOf(path), text);
   const format = formatOf(path) ?? (/^\s*[[{]/.test(text) ? 'json' : 'yaml');
   const read = format === 'yaml' ? (await import('./yaml-records.ts')).readYamlRecords : readJsonRecords;
   return read(nameOf(path), text);
