@@ -85,7 +85,9 @@ async def read_pydantic_ai(value):
     for definition in model.customize_request_parameters(parameters).function_tools:
         yield found_from(definition, is_output=definition.kind == "output")
     if capability := getattr(value, "root_capability", None):
-        skipped += [hosted_tool(getattr(tool, "kind", "a native tool")) for tool in capability.get_native_tools()]
+        kinds = [getattr(tool, "kind", "a native tool") for tool in capability.get_native_tools()]
+        # Every agent has a tool search that the user did not ask for.
+        skipped += [hosted_tool(kind) for kind in kinds if kind != "tool_search"]
     for found in skipped:
         yield found
     # A toolset may rename its tools, so their functions cannot be matched by name.

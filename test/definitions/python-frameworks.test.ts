@@ -74,20 +74,25 @@ async function runFrameworks(): Promise<{ requests: Seen[]; extractions: Record<
 }
 let run: ReturnType<typeof runFrameworks> | undefined;
 
-test.for(FILES)('$file gives the tools that its framework sends', async ({ file, names, notes }, context) => {
-  needPython(context, ...FRAMEWORKS);
-  run ??= runFrameworks();
-  const { requests, extractions } = await run;
-  // One request comes from each framework, and none from the extractor.
-  expect(requests).toHaveLength(FILES.length);
-  const sent = requests.find(({ text }) => text.includes(file))?.body.tools;
+// The first of these tests waits while Python imports every framework.
+test.for(FILES)(
+  '$file gives the tools that its framework sends',
+  { timeout: 180_000 },
+  async ({ file, names, notes }, context) => {
+    needPython(context, ...FRAMEWORKS);
+    run ??= runFrameworks();
+    const { requests, extractions } = await run;
+    // One request comes from each framework, and none from the extractor.
+    expect(requests).toHaveLength(FILES.length);
+    const sent = requests.find(({ text }) => text.includes(file))?.body.tools;
 
-  const selected = selectTools(preferFrameworkTools(candidatesFrom(extractions[file] as Extraction, file)));
-  const tools = sortedByName(selected.tools.map(SHAPES.chat) as ChatTool[]);
-  expect(namesOf(tools)).toEqual(names);
-  expect(tools).toEqual(sortedByName(sent));
-  expect(selected.notes).toEqual(notes);
-});
+    const selected = selectTools(preferFrameworkTools(candidatesFrom(extractions[file] as Extraction, file)));
+    const tools = sortedByName(selected.tools.map(SHAPES.chat) as ChatTool[]);
+    expect(namesOf(tools)).toEqual(names);
+    expect(tools).toEqual(sortedByName(sent));
+    expect(selected.notes).toEqual(notes);
+  },
+);
 
 test('reads re-exports, collections, toolkits and classes, and names what it cannot reach', async (context) => {
   needPython(context, 'langchain_core');
