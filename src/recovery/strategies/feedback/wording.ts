@@ -1,4 +1,4 @@
-// What a model is told about a rejected reply. It is short, asks for no apology, and leaves a plain answer open.
+// What a model is told about a rejected reply. It is short, and asks for no apology.
 import { describeFault, type FaultCode, type Finding } from '../../../core/fault.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Call } from '../../../core/reply.ts';
@@ -10,7 +10,7 @@ const listed = (faults: Finding[]) =>
     .map((fault) => `- ${describeFault(fault)}`)
     .join('\n');
 
-/** What a corrected call can put right. Every other fault's message says what to do instead. */
+/** The faults that a corrected call can put right. Every other fault's own message says what to do instead. */
 const FIXABLE = new Set<FaultCode>([
   'unknown_tool',
   'malformed_arguments',
@@ -25,9 +25,10 @@ function aboutCall(faults: Finding[], { mode }: ToolChoice): string {
     return 'This call was not run, because of an error elsewhere in the same reply. Send it again if it is still needed.';
   const error = `Error: this call was not run.\n${listed(faults)}`;
   if (!faults.every(({ code }) => FIXABLE.has(code))) return error;
-  // Given the error alone, a small model explains it to the user and stops.
-  const wayOut = mode === 'required' ? '' : ' If no tool fits the request, answer without one.';
-  return `${error}\nFix this and call the tool again.${wayOut}`;
+  // Given the error alone, or leave to answer without a tool, a small model explains the error to the user and stops.
+  const wayOut =
+    mode === 'required' ? '' : ' Do not guess a value: if the conversation does not give it, ask the user.';
+  return `${error}\nCall the tool again now, with this corrected.${wayOut}`;
 }
 
 const aboutReply = (faults: Finding[]) => `Error: the last reply could not be used.\n${listed(faults)}`;

@@ -63,10 +63,12 @@ function withValidValuesFixed(schema: SimpleSchema, failed: FailedArguments): Si
  * Bounds and patterns are left out. Several servers refuse them, and a grammar that enforced them would bend a value
  * that is out of range into another that nobody asked for.
  */
-function grammarKeywords({ type, otherProperties, constraints }: SimpleSchema): Fields {
-  if (type === 'object')
-    return { additionalProperties: otherProperties ? writeSchema(otherProperties, grammarKeywords) : false };
-  return type === 'string' && COMMON_FORMATS.includes(constraints.format) ? { format: constraints.format } : {};
+function grammarKeywords({ type, anyOf, enum: values, otherProperties, constraints }: SimpleSchema): Fields {
+  // Ollama's grammar reads a schema with no keywords as an object, so any value must be spelt out.
+  if (!type && !anyOf && !values) return { type: ['string', 'number', 'boolean', 'array', 'object', 'null'] };
+  if (type === 'string') return COMMON_FORMATS.includes(constraints.format) ? { format: constraints.format } : {};
+  if (type !== 'object') return {};
+  return { additionalProperties: otherProperties ? writeSchema(otherProperties, grammarKeywords) : false };
 }
 
 const objectOf = (properties: Fields) => ({

@@ -95,7 +95,10 @@ class Merger {
     const items = fresh.map((item, index) =>
       this.merge(old[index], item, schema?.items, childPointer(path, index), true),
     );
-    return items.includes(UNSUPPORTED) ? UNSUPPORTED : items;
+    const supported = items.filter((item) => item !== UNSUPPORTED);
+    // Given a list of options to pick from, a model tends to go on past those that were asked for.
+    const isSelection = schema?.items?.enum !== undefined && old.length === 0 && supported.length > 0;
+    return supported.length === items.length || isSelection ? supported : UNSUPPORTED;
   }
 
   #isSupported(

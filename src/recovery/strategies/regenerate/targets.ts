@@ -1,4 +1,5 @@
 // Works out which calls of a failed reply to ask for again, and what is known of each.
+
 import type { FaultCode, Finding } from '../../../core/fault.ts';
 import type { RequestSettings } from '../../../core/options.ts';
 import type { Call, Choice } from '../../../core/reply.ts';
@@ -7,6 +8,7 @@ import { findTool, type Tool } from '../../../core/tool.ts';
 import { type ChoiceVerdict, findingsOf, judge } from '../../../validation/judge.ts';
 import type { JudgedCandidate } from '../../strategy.ts';
 import { repairChoices } from '../repair/strategy.ts';
+import { wordsOf } from './support/words.ts';
 
 /** One call to ask for. */
 export interface Target {
@@ -53,6 +55,15 @@ function callableTools({ tools, toolChoice: { mode, names } }: ModelRequest): To
   return tools.filter(({ kind, name }) => kind === 'function' && (names?.includes(name) ?? true));
 }
 
+const UNDOING = /^(?:delete|remove|drop|destroy|purge|erase|clear|cancel|revoke|undo|kill|stop|close|disable|logout)$/;
+const undoes = (name: string) => wordsOf(name).some((word) => UNDOING.test(word));
+
+/**
+ * The tools that an invented name may have meant. The grammar makes the model pick one, so `cancel_order` must not be
+ * offered `place_order`, nor `show_order` be offered `delete_order`.
+ */
+const standInsFor = ({ name }: Call, callable: Tool[]) => callable.filter((tool) => undoes(tool.name) === undoes(name));
+
 /** The choice with whatever repair can put right already, and what is still wrong with it. */
 async function afterRepair(failed: JudgedCandidate, settings: RequestSettings): Promise<[Choice, ChoiceVerdict]> {
   const repaired = settings.repair ? repairChoices(failed, settings.skipRepairs) : undefined;
@@ -86,12 +97,12 @@ export async function planFor(failed: JudgedCandidate, settings: RequestSettings
     .filter((_, position) => findings.some(({ call }) => call === position))
     .map((call): Target => {
       const tool = findTool(callable, call);
-      return { call, tools: tool ? [tool] : callable, isToolKnown: tool !== undefined };
+      return { call, tools: tool ? [tool] : standInsFor(call, callable), isToolKnown: tool !== undefined };
     });
-  // A tool that takes free text has no schema to regenerate under, and must not be replaced by another tool.
-  const isOtherKind = ({ call, isToolKnown }: Target) =>
-    !isToolKnown && call && findTool(failed.validation.request.tools, call);
-  return targets.length > 0 && targets.length <= MAX_TARGETS && !targets.some(isOtherKind)
+  // A declared tool that takes free text has no schema to regenerate under, and must not be replaced by another tool.
+  const isPossible = ({ call, tools, isToolKnown }: Target) =>
+    isToolKnown || (tools.length > 0 && !(call && findTool(failed.validation.request.tools, call)));
+  return targets.length > 0 && targets.length <= MAX_TARGETS && targets.every(isPossible)
     ? { calls, targets }
     : undefined;
 }
