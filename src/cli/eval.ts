@@ -13,7 +13,7 @@ import { digest, Journal } from '../tooling/eval/journal.ts';
 import { htmlReport } from '../tooling/eval/report.ts';
 import { runCases } from '../tooling/eval/run.ts';
 import { type Summary, summarise } from '../tooling/eval/summary.ts';
-import type { Subject } from '../tooling/eval/trial.ts';
+import type { ModelUnderTest } from '../tooling/eval/trial.ts';
 import { conclusions, HEAD, LEGEND, tableRows } from '../tooling/eval/wording.ts';
 import { UpstreamServers } from '../upstream/upstream-server.ts';
 import { failedTo } from '../util/files/read.ts';
@@ -36,7 +36,7 @@ interface Flags extends SettingsInput {
   failUnder?: number;
 }
 
-const SETTING_FLAGS = ['upstream', 'config', 'retries', 'repair'];
+const SETTING_FLAGS = ['upstream', 'config', 'retries', 'recovery', 'repair'];
 
 const say = (line: string) => console.error(printable(line));
 
@@ -59,15 +59,20 @@ function readPercent(text: string): number {
 }
 
 /** One model after the other, since a local server holds one in memory at a time. */
-async function measure(cases: Case[], subjects: Subject[], journal: Journal, concurrency: number): Promise<Summary[]> {
+async function measure(
+  cases: Case[],
+  testedModels: ModelUnderTest[],
+  journal: Journal,
+  concurrency: number,
+): Promise<Summary[]> {
   const format = '{bar} {value}/{total} cases, {eta_formatted} left';
   const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, etaBuffer: 30 }, Presets.shades_classic);
-  bar.start(cases.length * subjects.length, 0);
+  bar.start(cases.length * testedModels.length, 0);
   try {
     const summaries: Summary[] = [];
-    for (const subject of subjects) {
-      const run = await runCases(cases, subject, { journal, concurrency, onCaseDone: () => bar.increment() });
-      summaries.push(summarise(subject, run));
+    for (const tested of testedModels) {
+      const run = await runCases(cases, tested, { journal, concurrency, onCaseDone: () => bar.increment() });
+      summaries.push(summarise(tested, run));
     }
     return summaries;
   } finally {
@@ -76,16 +81,17 @@ async function measure(cases: Case[], subjects: Subject[], journal: Journal, con
 }
 
 function formatSummaries(summaries: Summary[]): string {
-  const table = formatTable(
-    HEAD,
-    tableRows(summaries).map((cells) => cells.map(printable)),
-    2,
+  const sections = summaries.map((summary) =>
+    [
+      colors.bold(printable(summary.model)),
+      formatTable(HEAD, tableRows(summary), 1),
+      ...conclusions(summary).map(printable),
+    ].join('\n'),
   );
-  const notes = summaries.map((summary) => conclusions(summary).map(printable).join('\n  '));
-  return [`${table}\n${colors.dim(LEGEND)}`, ...notes].join('\n\n');
+  return [colors.dim(LEGEND), ...sections].join('\n\n');
 }
 
-function holdTo(least: number, { model, arms, configured }: Summary): void {
+function applyFailUnder(least: number, { model, arms, configured }: Summary): void {
   const { title, correct } = arms.find(({ arm }) => arm === configured) ?? {};
   if (!correct || (correct.count * 100) / correct.of >= least) return;
   say(
@@ -95,25 +101,34 @@ function holdTo(least: number, { model, arms, configured }: Summary): void {
 }
 
 async function evaluate(paths: string[], flags: Flags): Promise<void> {
-  const { model: models, request = {}, concurrency, journal: kept, json, html, failUnder = 0, ...given } = flags;
+  const { model: models, request = {}, concurrency, journal: keptJournal, json, html, failUnder = 0, ...given } = flags;
   const settings = await loadSettings(given);
   const cases = await readCases(paths.length > 0 ? paths : [GOLD_CASES]);
-  const targets = new UpstreamServers();
-  const subjects = [...new Set(models)].map((model): Subject => {
+  const servers = new UpstreamServers();
+  const testedModels = [...new Set(models)].map((model): ModelUnderTest => {
     const profile = pickProfile(settings, { model })?.profile ?? settings;
-    return { model, profile, target: targets.of(profile.upstream), request };
+    const other = profile.fallback?.upstream;
+    return {
+      model,
+      profile,
+      server: servers.of(profile.upstream),
+      fallbackServer: other && servers.of(other),
+      request,
+    };
   });
   // A report that cannot be written should not come to light after hours of asking.
   if (html) await writeFile(html, '', { flag: 'a' }).catch(failedTo('write', html));
 
   const runName = digest([
-    subjects.map(({ model, profile }) => [model, profile.upstream.url]),
+    testedModels.map(({ model, profile }) => [model, profile.upstream.url]),
     cases.map(({ id }) => id),
   ]);
-  const journal = await Journal.open(kept ?? join(stateFolder(process.env), 'callsieve', 'eval', `${runName}.jsonl`));
+  const journal = await Journal.open(
+    keptJournal ?? join(stateFolder(process.env), 'callsieve', 'eval', `${runName}.jsonl`),
+  );
   if (journal.size > 0)
     say(`Going on from ${plural(journal.size, 'response')} in ${journal.path}; delete it to start afresh.`);
-  const summaries = await measure(cases, subjects, journal, concurrency).finally(() => targets.close());
+  const summaries = await measure(cases, testedModels, journal, concurrency).finally(() => servers.close());
 
   console.log(json ? printable(JSON.stringify({ models: summaries })) : formatSummaries(summaries));
   if (html) await writeFile(html, htmlReport(summaries)).catch(failedTo('write', html));
@@ -121,12 +136,12 @@ async function evaluate(paths: string[], flags: Flags): Promise<void> {
   if (failed > 0)
     throw new InputError(`the server failed on ${plural(failed, 'case')}; run this again to try only those`);
   // A finished run is not replayed: the next one measures the model as it is then.
-  if (!kept) await rm(journal.path, { force: true });
-  for (const summary of summaries) holdTo(failUnder, summary);
+  if (!keptJournal) await rm(journal.path, { force: true });
+  for (const summary of summaries) applyFailUnder(failUnder, summary);
 }
 
 export const command = new Command('eval')
-  .description('measure on a real model what repair, asking again and feedback are worth')
+  .description('measure on a real model what repair and each strategy are worth')
   .argument('[cases...]', 'YAML, JSON or JSON Lines files, folders, or - (default: the built-in cases)')
   .requiredOption('-m, --model <name...>', 'the models to compare', addModel);
 for (const flag of SERVE_FLAGS) if (SETTING_FLAGS.includes(flag.attributeName())) command.addOption(flag);

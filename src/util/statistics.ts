@@ -27,3 +27,15 @@ export function percent(rate: number): string {
 }
 
 export const describeInterval = ({ low, high }: Share): string => `${percent(low).replace('%', '')}–${percent(high)}`;
+
+/** The chance that a fair coin splits `a + b` throws at least this unevenly. */
+export function signTest(a: number, b: number): number {
+  // The chance is kept as a logarithm, because a double cannot hold it for a thousand throws.
+  let logChance = -(a + b) * Math.LN2;
+  let tail = 0;
+  for (let heads = 0; heads <= Math.min(a, b); heads++) {
+    tail += Math.exp(logChance);
+    logChance += Math.log((a + b - heads) / (heads + 1));
+  }
+  return Math.min(1, 2 * tail);
+}

@@ -47,10 +47,11 @@ test("on a terminal the log is in sentences, and a model's escapes are spelt out
   expect(output()).not.toMatch(/[^\P{Cc}\n]/u);
 });
 
-test('the demo shows each mistake, its feedback and what the client gets, and ends', () => {
+test('the demo shows each mistake, its recovery and what the client gets, and ends', () => {
   const { status, stdout } = run('demo');
   expect(status).toBe(0);
   expect(stdout).toMatch(/scripted model.*"days": "3".*\/days must be an integer.*client gets.*"days": 3/s);
+  expect(stdout).toMatch(/regenerate +book_table.*"guests":2.*regenerate +dropped.*client gets For how many guests/s);
   expect(stdout.match(/client gets/g)).toHaveLength(SCENES.length);
 });
 

@@ -77,3 +77,22 @@ test.each([
 ])('a mistake is named with its line: %j', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);
 });
+
+const UNITS =
+  'tools: [{ name: f, parameters: { properties: { unit: { enum: [C, F] }, n: { type: integer } }, required: [n] } }]';
+const expecting = (given: string) => read(`${UNITS}\nmessages: hi\nexpect:\n  tool: f\n  arguments: ${given}`);
+
+test.each([
+  '{ unit: K }',
+  '{ n: "3" }',
+  '{ unit: { $oneOf: [K, R] } }',
+  '{ unit: { $like: k* } }',
+  '{ n: { $like: "3*" } }',
+])('expecting %s is refused, since the schema forbids it', (given) =>
+  expect(expecting(given)).rejects.toThrow(/:5: the schema of f forbids this: \/(unit|n) must be/),
+);
+
+test.each(['{ unit: C }', '{ unit: { $oneOf: [K, F] }, n: { $oneOf: [1, x] } }', '{ unit: { $like: c* } }'])(
+  'expecting %s can be passed',
+  async (given) => expect(await expecting(given)).toHaveLength(1),
+);

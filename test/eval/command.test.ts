@@ -24,11 +24,20 @@ const HABITS: Record<string, [first: Said, told: Said]> = {
   'none-invents': [{ calls: [{ name: 'weather', arguments: {} }] }, { text: 'No tool fits.' }],
   'none-empty': [{ text: '' }, { text: '' }],
 };
-const habitual = modelThat((question, { messages }) => HABITS[question]?.[messages.length > 1 ? 1 : 0] as Said);
+/** Under a grammar it writes the call that it would make after feedback or, if that is none, a wrong one. */
+const habitual = modelThat((question, { messages, response_format: format }) => {
+  const [first, told] = HABITS[question] as [Said, Said];
+  if (format) return { text: JSON.stringify((told.calls ?? booking(3).calls)?.[0]) };
+  return messages.length > 1 ? told : first;
+});
 
 const suite = (...ids: string[]) => ({
   tools: TOOLS,
-  cases: ids.map((id) => ({ id, messages: id, expect: id.startsWith('none') ? 'none' : BOOKING })),
+  cases: ids.map((id) => ({
+    id,
+    messages: `${id}: the attic for 2 or 3`,
+    expect: id.startsWith('none') ? 'none' : BOOKING,
+  })),
 });
 
 async function setUp(model: Handler | Said, cases: unknown, files = {}) {
@@ -38,30 +47,45 @@ async function setUp(model: Handler | Said, cases: unknown, files = {}) {
   const run = (...more: string[]) => runEval(folder, [...args, ...more]);
   const summary = async (...more: string[]): Promise<Summary> =>
     JSON.parse((await run('--json', ...more)).stdout).models[0];
-  const asked = (question: string) => upstream.requests.filter(({ body }) => body.messages[0].content === question);
+  const asked = (question: string) =>
+    upstream.requests.filter(({ body }) => body.messages[0].content.startsWith(`${question}:`));
   return { upstream, folder, args, run, summary, asked };
 }
 
 test('the arms share each first attempt, and are graded on what the client gets', async () => {
   const { summary, asked } = await setUp(habitual, suite(...Object.keys(HABITS)));
-  const { arms, feedbackAgainstAskingAgain } = await summary();
+  const { arms, best, feedbackAgainstAskingAgain } = await summary();
   const counts = arms.map((arm) => [
     arm.arm,
-    ...[arm.valid, arm.correct, arm.unwantedCalls, arm.missedCalls].map((share) => share?.count),
-    arm.extraRequests,
+    ...[arm.valid, arm.correct, arm.rightCalls, arm.wrongCalls, arm.missedCalls, arm.unwantedCalls].map(
+      (share) => share?.count,
+    ),
   ]);
   expect(counts).toEqual([
-    ['none', 3, 1, 1, 0, 0],
-    ['repair', 4, 2, 0, 0, 0],
-    ['again', 3, 1, 0, 0, 10],
-    ['feedback', 7, 4, 0, 1, 6],
-    ['both', 7, 4, 0, 1, 5],
+    ['none', 3, 1, 1, 5, 0, 1],
+    ['repair', 4, 2, 2, 1, 0, 0],
+    ['again', 3, 1, 1, 1, 0, 0],
+    ['feedback', 7, 4, 3, 1, 1, 0],
+    ['both', 7, 4, 3, 1, 1, 0],
+    ['regenerate', 7, 3, 3, 2, 0, 2],
+    ['defaults', 7, 3, 3, 2, 0, 2],
   ]);
-  expect(arms[3]?.extraTokens).toBe(6 * (TOKENS.input + TOKENS.output));
+  expect(best).toEqual({ arm: 'both', flags: '--repair --recovery feedback' });
+  expect(arms[3]).toMatchObject({ extraRequests: 8, extraTokens: 8 * (TOKENS.input + TOKENS.output) });
   expect(feedbackAgainstAskingAgain.valid).toEqual({ onlyFeedback: 4, onlyAskingAgain: 0, p: expect.closeTo(0.125) });
   expect(asked('right')).toHaveLength(1);
-  // One first attempt, the same twice more, and one with feedback that both of its arms use.
-  expect(asked('listens').map(({ body }) => body.messages.length)).toEqual([1, 1, 1, 3]);
+  // The first attempt and the same twice more, one with feedback for two arms, and two samples for two others.
+  expect(asked('listens').map(({ body }) => body.messages.length)).toEqual([1, 1, 1, 3, 1, 1]);
+});
+
+test("the user's own settings and fallback get arms, and the output ends with the best", async () => {
+  const model = modelThat((_, request) => booking(request.model === 'larger' ? 2 : 'two'));
+  const config = { recovery: ['feedback', 'fallback'], fallback: 'larger' };
+  const { run } = await setUp(model, suite('a'), { 'config.json': config });
+  const { stdout, code } = await run('-c', 'config.json', '--fail-under', '100');
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/^your settings +100%/m);
+  expect(stdout).toMatch(/Best on this model: fallback \(--no-repair --recovery fallback\), with 1 of 1 correct.*\n$/);
 });
 
 test('arms share a retry whose history holds generated ids', async () => {
@@ -71,7 +95,7 @@ test('arms share a retry whose history holds generated ids', async () => {
   );
   const { run, upstream } = await setUp(model, suite('a'));
   await run('--retries', '1');
-  expect(upstream.requests.map(({ body }) => body.messages.length)).toEqual([1, 1, 3]);
+  expect(upstream.requests.filter(({ body }) => body.messages.length > 1)).toHaveLength(1);
 });
 
 test("a seeded first attempt is not asked for, and the retry shows it with the proxy's feedback", async () => {
@@ -81,7 +105,7 @@ test("a seeded first attempt is not asked for, and the retry shows it with the p
   expect(rows).toMatchObject([
     { seeded: true, arms: { none: { valid: false }, feedback: { correct: true, attempts: 2 } } },
   ]);
-  expect(upstream.requests).toHaveLength(2);
+  expect(upstream.requests).toHaveLength(3);
   expect(upstream.requests[1]?.body.messages[2].content).toContain('/guests must be an integer');
 });
 
@@ -107,8 +131,8 @@ test('settings, profiles and request fields apply, and models stand side by side
   const cases = { ...suite('a'), request: { temperature: 1, stream: true } };
   const { run, upstream } = await setUp(booking(3), cases, { 'config.json': config });
   const { stdout } = await run('--model', 'big', '-c', 'config.json', '--request', '{"temperature":0,"max_tokens":99}');
-  expect(stdout).toMatch(/^m +no proxy +100% \(21–100%\) +0% \(0–79%\)/m);
-  expect(stdout).toMatch(/^big +no proxy +100% \(21–100%\) +100% /m);
+  expect(stdout).toMatch(/^m\n.*\nno proxy +100% \(21–100%\) +0% \(0–79%\)/m);
+  expect(stdout).toMatch(/^big\n.*\nno proxy +100% \(21–100%\) +100% /m);
   expect(upstream.requests).toMatchObject([
     { headers: { authorization: 'Bearer sk-main' }, body: { temperature: 1, max_tokens: 99 } },
   ]);
@@ -118,12 +142,12 @@ test('settings, profiles and request fields apply, and models stand side by side
 
 test('--fail-under judges the correct share of the arm that the settings would run', async () => {
   const { run } = await setUp(habitual, suite('right', 'quoted'));
-  expect((await run('--retries', '0', '--fail-under', '50')).code).toBe(0);
-  expect(await run('--retries', '0', '--fail-under', '51')).toMatchObject({
+  expect((await run('--no-repair', '--retries', '0', '--fail-under', '50')).code).toBe(0);
+  expect(await run('--no-repair', '--retries', '0', '--fail-under', '51')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('1 of 2'),
   });
-  expect((await run('--retries', '0', '--fail-under', '100', '--repair')).code).toBe(0);
+  expect((await run('--retries', '0', '--fail-under', '100')).code).toBe(0);
   expect((await run('--fail-under', '101')).code).toBe(2);
 });
 
@@ -159,9 +183,9 @@ test('a killed run goes on where it was, and a finished one starts afresh', asyn
 test('--journal replays a finished run, but not for a changed request, and leaves other files alone', async () => {
   const { summary, run, upstream } = await setUp(habitual, suite('listens'));
   expect(await summary('--journal', 'kept')).toEqual(await summary('--journal', 'kept'));
-  expect(upstream.requests).toHaveLength(4);
+  expect(upstream.requests).toHaveLength(6);
   await run('--journal', 'kept', '--request', '{"seed":1}');
-  expect(upstream.requests).toHaveLength(8);
+  expect(upstream.requests).toHaveLength(12);
   expect(await run('--journal', 'cases.json')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('not a journal'),
@@ -200,6 +224,7 @@ test("a model's text stays text in the report and the terminal", async () => {
   const { stdout } = await run('--model', '"><i>\u001b[2J', '--html', 'report.html');
   const page = readFileSync(join(folder, 'report.html'), 'utf8');
   expect(page).toContain('&lt;script&gt;alert(1)');
+  expect(page).toMatch(/question.*the attic for 2 or 3.*expected.*book_room/s);
   expect(page).not.toMatch(/<(script|b|i)>/);
   expect(page.match(/<svg/g)).toHaveLength(2);
   expect(stdout).not.toContain('\u001b');
@@ -208,7 +233,7 @@ test("a model's text stays text in the report and the terminal", async () => {
 test('with no cases given, it runs the built-in ones', async () => {
   const { url } = await startUpstream({ text: 'No.' });
   const { stdout } = await runEval(folderWith({}), ['-u', url, '-m', 'm']);
-  expect(stdout).toMatch(/no proxy +100% \(94–100%\) +25% \(16–37%\) +0 of 15 +45 of 45/);
+  expect(stdout).toMatch(/no proxy +100% \(94–100%\) +25% \(16–37%\) +0 of 45 +0 of 45 +45 of 45 +0 of 15/);
 });
 
 test('a file of cases after --model is not taken for a model', async () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inAnyOrder, type Matcher, readPattern } from '../../src/tooling/eval/pattern.ts';
-import { signTest } from '../../src/tooling/eval/summary.ts';
 import { Json } from '../../src/util/json/json.ts';
+import { signTest } from '../../src/util/statistics.ts';
 
 const matches = (pattern: string, value: string) =>
   readPattern(Json.read(pattern), '', (_, cause) => expect.fail(cause))(Json.read(value));

@@ -18,6 +18,6 @@ export async function runEval(folder: string, args: string[], onStart?: (child: 
 export const modelThat =
   (answer: (question: string, request: Loose) => Said | Handler): Handler =>
   (response, render, seen) => {
-    const said = answer(seen.body.messages[0].content, seen.body);
+    const said = answer(seen.body.messages[0].content.split(':')[0], seen.body);
     return (typeof said === 'function' ? said : json(render(said).join('')))(response, render, seen);
   };

@@ -35,6 +35,8 @@ export interface Scene {
   question: string;
   /** What the model says first, and then after each round of feedback. The last repeats. */
   replies: ScriptedReply[];
+  /** The call that it writes when it is asked under a grammar. Without one it repeats its first. */
+  underGrammar?: ScriptedReply;
 }
 
 const calls = (name: string, text: string): ScriptedReply => ({ call: { name, arguments: text } });
@@ -46,35 +48,36 @@ export const SCENES: Scene[] = [
     replies: [calls('get_forecast', '{"city": "Bergen"}')],
   },
   {
-    title: 'A number sent as a string',
+    title: 'A number sent as a string is repaired',
     question: 'Three days of weather for Porto, please.',
-    replies: [
-      calls('get_forecast', '{"city": "Porto", "days": "3"}'),
-      calls('get_forecast', '{"city": "Porto", "days": 3}'),
-    ],
+    replies: [calls('get_forecast', '{"city": "Porto", "days": "3"}')],
   },
   {
-    title: 'An invented tool',
-    question: 'How warm is Kyoto?',
-    replies: [calls('get_weather', '{"city": "Kyoto"}'), calls('get_forecast', '{"city": "Kyoto", "unit": "celsius"}')],
-  },
-  {
-    title: 'Arguments that are not JSON',
+    title: 'A call written as text becomes a real one',
     question: 'Tell the front desk that I am late.',
     replies: [
-      calls('send_message', '{"to": "front desk", "text": "Running "late" today"}'),
-      calls('send_message', '{"to": "front desk", "text": "Running late today"}'),
+      {
+        text: '<tool_call>{"name": "send_message", "arguments": {"to": "front desk", "text": "I am late."}}</tool_call>',
+      },
     ],
   },
   {
-    title: 'A call written as text',
+    title: "A missing argument is regenerated under the server's grammar",
     question: 'Book the harbour grill for two on 14 February 2027.',
-    replies: [
-      {
-        text: '<tool_call>{"name": "book_table", "arguments": {"place": "harbour grill", "date": "2027-02-14", "guests": 2}}</tool_call>',
-      },
-      calls('book_table', '{"place": "harbour grill", "date": "2027-02-14", "guests": 2}'),
-    ],
+    replies: [calls('book_table', '{"place": "harbour grill", "date": "2027-02-14"}')],
+    underGrammar: calls('book_table', '{"place": "harbour grill", "date": "2027-02-14", "guests": 2}'),
+  },
+  {
+    title: 'So is a call to an invented tool',
+    question: 'How warm is Kyoto?',
+    replies: [calls('get_weather', '{"city": "Kyoto"}')],
+    underGrammar: calls('get_forecast', '{"city": "Kyoto"}'),
+  },
+  {
+    title: 'A value that nobody gave is not made up',
+    question: 'Book the tea house on 3 March 2027.',
+    replies: [calls('book_table', '{"place": "tea house", "date": "2027-03-03"}'), { text: 'For how many guests?' }],
+    underGrammar: calls('book_table', '{"place": "tea house", "date": "2027-03-03", "guests": 4}'),
   },
   {
     title: 'A model that never gets it right',

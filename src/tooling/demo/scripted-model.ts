@@ -3,17 +3,24 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { newCallId } from '../../core/reply.ts';
-import { asArray, asObject, tryParse } from '../../util/json/value.ts';
+import { asArray, asObject, type Fields, tryParse } from '../../util/json/value.ts';
 import { SCENES, type ScriptedReply } from './scenes.ts';
 
 const UNSCRIPTED: ScriptedReply = { text: "I am the demo's scripted model, and know only its own questions." };
 
-function completion(request: string): object {
-  const { model, messages } = asObject(tryParse(request));
+function replyTo({ messages, response_format: format }: Fields): ScriptedReply {
   const history = asArray(messages).map(asObject);
-  const replies = SCENES.find(({ question }) => question === history[0]?.content)?.replies ?? [UNSCRIPTED];
+  const scene = SCENES.find(({ question }) => question === history[0]?.content);
+  if (!scene) return UNSCRIPTED;
+  const call = format ? (scene.underGrammar ?? scene.replies[0])?.call : undefined;
+  if (call) return { text: `{"name": "${call.name}", "arguments": ${call.arguments}}` };
   const attempts = history.filter(({ role }) => role === 'assistant').length;
-  const { text: content = null, call } = replies[attempts] ?? (replies.at(-1) as ScriptedReply);
+  return scene.replies[attempts] ?? (scene.replies.at(-1) as ScriptedReply);
+}
+
+function completion(request: string): object {
+  const fields = asObject(tryParse(request));
+  const { text: content = null, call } = replyTo(fields);
   const message = {
     role: 'assistant',
     content,
@@ -27,7 +34,7 @@ function completion(request: string): object {
     id: `chatcmpl-${newCallId()}`,
     object: 'chat.completion',
     created: Math.floor(Date.now() / 1000),
-    model,
+    model: fields.model,
     choices: [{ index: 0, message, finish_reason: call ? 'tool_calls' : 'stop' }],
     usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
   };

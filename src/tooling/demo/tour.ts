@@ -1,10 +1,11 @@
 import colors from 'picocolors';
-import type { Attempt, RequestDone } from '../../core/events.ts';
+import { type Attempt, DROP_REASONS, type RequestDone } from '../../core/events.ts';
+import { describeFault } from '../../core/fault.ts';
 import { asArray, asObject, type Fields } from '../../util/json/value.ts';
 import { SCENES, type Scene, TOOLS } from './scenes.ts';
 
 /** How often each scene is replayed without output, for each model, so that the inspector has rates to show. */
-const TRAFFIC = { 'scripted-small': [60, 14, 5, 3, 6, 2], 'scripted-large': [80, 3, 1, 0, 0, 0] };
+const TRAFFIC = { 'scripted-small': [60, 14, 6, 5, 3, 2, 2], 'scripted-large': [80, 3, 0, 1, 0, 0, 0] };
 
 async function ask(url: string, { question }: Scene, model: string): Promise<{ response: Response; body: Fields }> {
   const response = await fetch(`${url}/v1/chat/completions`, {
@@ -18,15 +19,23 @@ async function ask(url: string, { question }: Scene, model: string): Promise<{ r
 const line = (label: string, text: string) =>
   `  ${colors.dim(label.padEnd(12))}${text.replaceAll('\n', `\n${' '.repeat(14)}`)}`;
 
-function attemptLines({ calls, text, faults, feedback = [] }: Attempt): string[] {
-  if (faults.length === 0) return [];
+function attemptLines({ strategy, calls, text, faults, repair, dropped }: Attempt): string[] {
+  const label = strategy ?? 'model';
+  if (dropped) return [line(label, colors.yellow(`dropped, because ${DROP_REASONS[dropped]}`))];
   const said = text ?? calls.map((call) => `${call.name} ${call.arguments}`).join('\n');
-  return [line('model', colors.red(said)), ...feedback.map((told) => line('feedback', colors.yellow(told)))];
+  if (faults.length === 0) return strategy ? [line(label, said || 'the model answers in text')] : [];
+  return [
+    line(label, colors.red(said)),
+    ...faults.map((fault) => line('fault', colors.yellow(describeFault(fault)))),
+    ...(repair?.applied ? [line('repair', `${repair.steps.join(', ')}, with no further request`)] : []),
+  ];
 }
 
 function clientGets(status: number, { choices, error }: Fields): string {
   if (error) return colors.red(`HTTP ${status}, ${asObject(error).message}`);
-  const [call] = asArray(asObject(asObject(asArray(choices)[0]).message).tool_calls);
+  const { content, tool_calls: calls } = asObject(asObject(asArray(choices)[0]).message);
+  const [call] = asArray(calls);
+  if (!call) return colors.green(`${content}`);
   const { name, arguments: text } = asObject(asObject(call).function);
   return colors.green(`${name} ${text}`);
 }

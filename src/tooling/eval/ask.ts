@@ -15,17 +15,17 @@ const WAITS = 4;
 const LONGEST_WAIT_S = 60;
 
 /** Posts a request and reads the whole response. A busy server is waited for, since that says nothing of the model. */
-export async function ask(target: UpstreamServer, path: string, request: Buffer): Promise<TimedResponse> {
+export async function ask(server: UpstreamServer, path: string, request: Buffer): Promise<TimedResponse> {
   const headers = forUpstream(
     { 'content-type': 'application/json' },
-    { apiKey: target.settings.apiKey, clientKeyIsOurs: false },
+    { apiKey: server.settings.apiKey, clientKeyIsOurs: false },
   );
   for (let waits = 0; ; waits++) {
     const chunks: Buffer[] = [];
     const started = performance.now();
     let status = 0;
     let retryAfter = Number.NaN;
-    await new UpstreamClient(target, target.pathTo(path), headers).send(
+    await new UpstreamClient(server, server.pathTo(path), headers).send(
       request,
       {
         head(given, received) {

@@ -1,19 +1,24 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { placeTools } from '../../core/tool-definition.ts';
+import { chat } from '../../protocols/chat/chat.ts';
 import { nameOf, readRecords } from '../../util/files/read.ts';
 import { errorAt, type FileRecord } from '../../util/files/record.ts';
 import { InputError } from '../../util/input-error.ts';
-import type { Json } from '../../util/json/json.ts';
+import { Json } from '../../util/json/json.ts';
 import type { Fields } from '../../util/json/value.ts';
 import { compileSchema } from '../../validation/schema/compile.ts';
 import { list, show } from '../../validation/schema/describe.ts';
+import { forbiddenValue } from './expectable.ts';
 import { inAnyOrder, type Matcher, readPattern } from './pattern.ts';
 
 export interface Case {
   id: string;
   /** The fields of its Chat Completions request, but for the model. */
   request: Fields;
+  /** The user's last message, and the expected calls as they are written. */
+  question: string;
+  expected: string;
   wantsCall: boolean;
   /** Takes a reply's calls as a list of `{ tool, arguments }`. */
   accepts: Matcher;
@@ -33,8 +38,14 @@ const textOf = (json: Json | undefined) => (json?.kind === 'string' ? (json.pars
 export const fieldsOf = (json: Json | undefined): Fields =>
   Object.fromEntries(json?.members().map(({ key, value }) => [key, value]) ?? []);
 
-/** Each definition with its name, in the shape of Chat Completions. */
-function readTools(record: FileRecord, pointer: string): { name: string; definition: unknown }[] {
+interface CaseTool {
+  name: string;
+  schema: unknown;
+  /** In the shape of Chat Completions. */
+  definition: unknown;
+}
+
+function readTools(record: FileRecord, pointer: string): CaseTool[] {
   return (record.json().at(pointer)?.items() ?? []).map((entry, index) => {
     const [placed] = placeTools(entry.parse());
     if (placed?.tool.kind !== 'function' || placed.tool.namespace)
@@ -43,18 +54,28 @@ function readTools(record: FileRecord, pointer: string): { name: string; definit
     const { name } = tool;
     const parameters = schemaKey && entry.at(`${placed.pointer}/${schemaKey}`);
     const { description, strict } = fields;
-    return { name, definition: { type: 'function', function: { name, description, parameters, strict } } };
+    return {
+      name,
+      schema: tool.schema,
+      definition: { type: 'function', function: { name, description, parameters, strict } },
+    };
   });
 }
 
-function readExpected(record: FileRecord, pointer: string, names: string[]): Matcher[] {
+function readExpected(record: FileRecord, pointer: string, tools: CaseTool[]): Matcher[] {
+  const names = tools.map(({ name }) => name);
   const refuse = (at: string, cause: string): never => {
     throw errorAt(record, at, cause);
   };
   const read = (call: Json, at: string) => {
     const name = textOf(call.get('tool')) ?? '';
     if (!names.includes(name)) refuse(`${at}/tool`, `${show(name)} is not among the case's tools: ${list(names)}`);
-    return readPattern(call, at, refuse);
+    const matches = readPattern(call, at, refuse);
+    const given = call.get('arguments');
+    const forbidden = given && forbiddenValue(given, tools[names.indexOf(name)]?.schema);
+    if (forbidden)
+      refuse(`${at}/arguments${forbidden.path}`, `the schema of ${name} forbids this: ${forbidden.message}`);
+    return matches;
   };
   const expected = record.json().at(pointer) as Json;
   if (expected.kind === 'object') return [read(expected, pointer)];
@@ -82,21 +103,20 @@ function readCase(record: FileRecord, pointer: string): Case {
   const own = top.at(pointer) as Json;
   const tools = readTools(record, own.get('tools') ? `${pointer}/tools` : '/tools');
   if (tools.length === 0) throw errorAt(record, pointer, 'the case has no tools');
-  const expected = readExpected(
-    record,
-    `${pointer}/expect`,
-    tools.map(({ name }) => name),
-  );
+  const expected = readExpected(record, `${pointer}/expect`, tools);
   const said = own.get('messages');
   const first = own.get('first');
+  const messages = said?.kind === 'string' ? [{ role: 'user', content: said }] : said;
   return {
     id: textOf(own.get('id')) ?? `${record.file}:${record.lineOf(pointer)}${pointer}`,
     request: {
       ...fieldsOf(top.get('request')),
       ...fieldsOf(own.get('request')),
-      messages: said?.kind === 'string' ? [{ role: 'user', content: said }] : said,
+      messages,
       tools: tools.map(({ definition }) => definition),
     },
+    question: chat.readRequest(Json.of({ messages })).turn().userText,
+    expected: expected.length > 0 ? (own.get('expect') as Json).text : 'no call',
     wantsCall: expected.length > 0,
     accepts: inAnyOrder(expected),
     first: first && seededResponse(first),

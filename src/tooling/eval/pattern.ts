@@ -11,6 +11,9 @@ export type Matcher = (value: Json | undefined) => boolean;
 type Refuse = (pointer: string, cause: string) => never;
 
 const OPERATORS = ['$oneOf', '$like', '$optional', '$unordered'];
+/** A key that begins with two dollar signs stands for an ordinary key that begins with one. */
+export const isOperator = (key: string): boolean => /^\$(?!\$)/.test(key);
+
 const INTEGER = /^-?\d+$/;
 
 const folded = (text: string) => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
@@ -66,7 +69,7 @@ const readItems = (list: Json, pointer: string, refuse: Refuse) =>
 
 function readObject(pattern: Json, pointer: string, refuse: Refuse): Matcher {
   const members = pattern.members();
-  const operator = members.find(({ key }) => /^\$(?!\$)/.test(key));
+  const operator = members.find(({ key }) => isOperator(key));
   if (operator) {
     const { key, value } = operator;
     const at = childPointer(pointer, key);

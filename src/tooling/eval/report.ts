@@ -3,7 +3,6 @@ import escapeHtml from 'escape-html';
 import { describeFault } from '../../core/fault.ts';
 import { describeInterval, percent, type Share } from '../../util/statistics.ts';
 import { clip } from '../../util/text/clip.ts';
-import { ARMS } from './arms.ts';
 import type { Row } from './run.ts';
 import type { Summary } from './summary.ts';
 import type { Result } from './trial.ts';
@@ -16,8 +15,7 @@ body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anyw
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top }
 .figures :is(th, td) { white-space: nowrap }
-.figures :is(th, td):nth-child(n + 3) { text-align: right }
-.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); gap: 2rem }
+.figures :is(th, td):nth-child(n + 2) { text-align: right }
 svg { max-width: 36rem; font-size: 13px; fill: currentColor }
 .valid { fill: var(--valid) } .correct { fill: var(--correct) }
 .grid { stroke: var(--line) } .interval { stroke: currentColor }
@@ -60,22 +58,35 @@ function describeResult({ calls, text, faults }: Result): string {
   return escapeHtml(clip(lines.filter(Boolean).join('\n'), SHOWN_LENGTH) || '(an empty reply)');
 }
 
-const caseDetails = ({ id, arms }: Row) => `<details>
-<summary>${escapeHtml(id)}: ${verdictOn(arms.none)} at first, ${verdictOn(arms.feedback)} with feedback</summary>
-<table>${each(ARMS, ({ name, title }) => `<tr><th>${title}<td>${verdictOn(arms[name])}<td><code>${describeResult(arms[name])}</code>`)}</table>
-</details>`;
+const detailRow = (title: string, verdict: string, html: string) =>
+  `<tr><th>${title}<td>${verdict}<td><code>${html}</code>`;
 
-function misses({ model, rows, failures }: Summary): string {
-  const missed = rows.filter(({ arms }) => !arms.none.correct);
+function caseDetails({ id, question, expected, arms: results }: Row, { arms, configured }: Summary): string {
+  const resultOf = (arm: string) => results[arm] as Result;
+  const shown = (text: string) => escapeHtml(clip(text, SHOWN_LENGTH));
+  return `<details>
+<summary>${escapeHtml(id)}: ${verdictOn(resultOf('none'))} at first, ${verdictOn(resultOf(configured))} behind the proxy</summary>
+<table>${detailRow('question', '', shown(question))}${detailRow('expected', '', shown(expected))}
+${each(arms, ({ arm, title }) => detailRow(title, verdictOn(resultOf(arm)), describeResult(resultOf(arm))))}</table>
+</details>`;
+}
+
+function misses(summary: Summary): string {
+  const { rows, failures } = summary;
+  const missed = rows.filter(({ arms }) => Object.values(arms).some(({ correct }) => !correct));
   if (missed.length + failures.length === 0) return '';
-  return `<h2>What ${escapeHtml(model)} did not get right at once</h2>
-${each(missed, caseDetails)}
+  return `<h3>What it did not get right at once</h3>
+${each(missed, (row) => caseDetails(row, summary))}
 ${each(failures, ({ id, error }) => `<p>${escapeHtml(`${id}: the server failed: ${error}`)}</p>`)}`;
 }
 
 const section = (summary: Summary) => `<section><h2>${escapeHtml(summary.model)}</h2>
 ${chart(summary)}
-<p>${conclusions(summary).map(escapeHtml).join('<br>')}</p></section>`;
+<div class="scroll"><table class="figures">
+<tr>${each(HEAD, (title) => `<th>${title}`)}
+${each(tableRows(summary), (cells) => `<tr>${each(cells, (cell) => `<td>${escapeHtml(cell)}`)}\n`)}</table></div>
+<p>${conclusions(summary).map(escapeHtml).join('<br>')}</p>
+${misses(summary)}</section>`;
 
 export const htmlReport = (summaries: Summary[]): string => `<!doctype html>
 <html lang="en">
@@ -85,11 +96,7 @@ export const htmlReport = (summaries: Summary[]): string => `<!doctype html>
 <title>callsieve eval</title>
 <style>${STYLE}</style>
 <h1>callsieve eval</h1>
-<div class="charts">${each(summaries, section)}</div>
-<div class="scroll"><table class="figures">
-<tr>${each(HEAD, (title) => `<th>${title}`)}
-${each(tableRows(summaries), (cells) => `<tr>${each(cells, (cell) => `<td>${escapeHtml(cell)}`)}\n`)}</table></div>
 <p>${LEGEND}</p>
-${each(summaries, misses)}
+${each(summaries, section)}
 </html>
 `;

@@ -3,10 +3,13 @@ import { ApiError } from '../../core/api-error.ts';
 import { InputError } from '../../util/input-error.ts';
 import type { Case } from './cases.ts';
 import type { Journal } from './journal.ts';
-import { type Results, runTrial, type Subject } from './trial.ts';
+import { type ModelUnderTest, type Results, runTrial } from './trial.ts';
 
 export interface Row {
   id: string;
+  /** The user's last message, and the calls that it should get, as the case writes them. */
+  question: string;
+  expected: string;
   wantsCall: boolean;
   /** Its first attempt was not the model's. */
   seeded: boolean;
@@ -25,20 +28,27 @@ export interface RunOptions {
   onCaseDone(): void;
 }
 
-/** Every other case would meet the same error: a wrong key, address or model. */
-const isHopeless = ({ status, fields }: ApiError) =>
+/** A wrong key, address or model fails every case in the same way. */
+const affectsEveryCase = ({ status, fields }: ApiError) =>
   [401, 403, 404].includes(status) || fields.code === 'upstream_unreachable' || fields.code === 'upstream_redirect';
 
-export async function runCases(cases: Case[], subject: Subject, options: RunOptions): Promise<Run> {
+export async function runCases(cases: Case[], tested: ModelUnderTest, options: RunOptions): Promise<Run> {
   const { journal, concurrency, onCaseDone } = options;
   const attempt = async (each: Case) => {
-    const { id, wantsCall, first } = each;
+    const { id, question, expected, wantsCall, first } = each;
     try {
-      return { id, wantsCall, seeded: first !== undefined, arms: await runTrial(each, subject, journal) };
+      return {
+        id,
+        question,
+        expected,
+        wantsCall,
+        seeded: first !== undefined,
+        arms: await runTrial(each, tested, journal),
+      };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const said = `${error.message} (HTTP ${error.status})`;
-      if (isHopeless(error)) throw new InputError(`cannot ask ${subject.model}: ${said}`);
+      if (affectsEveryCase(error)) throw new InputError(`cannot ask ${tested.model}: ${said}`);
       return { id, error: said };
     } finally {
       onCaseDone();
