@@ -8,6 +8,8 @@ import { allValid, isSound, type ValidationContext } from '../validation/judge.t
 import type { AttemptRecorder } from './attempt-recorder.ts';
 import { Exchange } from './exchange.ts';
 import { giveUp } from './give-up.ts';
+import { hasOnlyAcceptedSlips } from './hand-back/accepted-slips.ts';
+import { type HandedBack, handBack } from './hand-back/hand-back.ts';
 import { judgeCandidate, validRepairOf } from './judge-candidate.ts';
 import { firstBody } from './offered-tools.ts';
 import { endingOf } from './record-verdict.ts';
@@ -15,6 +17,7 @@ import type { RequestContext } from './request-context.ts';
 import { RETRY_STRATEGIES } from './strategies/list.ts';
 import type { Candidate, JudgedCandidate } from './strategy.ts';
 import { StrategyOrder } from './strategy-order.ts';
+import { withoutStrayCalls } from './stray-calls.ts';
 
 const isEmpty = ({ reply }: Candidate) => endingOf(reply) === 'empty';
 
@@ -48,18 +51,33 @@ export class AttemptLoop {
       this.#recorder.judged(judged);
       if (judged.verdicts.every(isSound)) return this.#deliver(judged);
 
-      const repaired = await validRepairOf(judged, this.#context);
+      const repaired = (await withoutStrayCalls(judged, this.#context)) ?? (await validRepairOf(judged, this.#context));
       this.#recorder.rejected(repaired);
       if (repaired && settings.repair) return this.#deliver(repaired);
 
       const confirmed = allValid(judged.verdicts) ? this.#noteSuspect(judged) : undefined;
       if (confirmed) return this.#deliver(confirmed);
 
+      const accepted = hasOnlyAcceptedSlips(judged, this.#context) ? handBack(judged, this.#context) : undefined;
+      if (accepted?.how === 'unchanged') return this.#handBack(accepted);
+
       const next = retries < settings.retries ? await this.#recover(judged) : undefined;
-      if (!next && this.#suspect) return this.#deliver(this.#suspect);
-      if (!next) return giveUp(judged, this.#recorder.attempts.length, settings, this.#exchange);
+      if (!next) return this.#endWithoutRecovery(judged);
       candidate = next;
     }
+  }
+
+  #endWithoutRecovery(failed: JudgedCandidate): Promise<Outcome> {
+    if (this.#suspect) return this.#deliver(this.#suspect);
+    const handedBack = handBack(failed, this.#context);
+    if (handedBack) return this.#handBack(handedBack);
+    return giveUp(failed, this.#recorder.attempts.length, this.#context, this.#exchange);
+  }
+
+  async #handBack({ candidate, how }: HandedBack): Promise<Outcome> {
+    this.#recorder.handedBack(how);
+    await this.#exchange.deliver(candidate, 'observed');
+    return 'observed';
   }
 
   async #deliver(candidate: Candidate): Promise<Outcome> {

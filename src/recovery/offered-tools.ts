@@ -1,15 +1,28 @@
 import { ApiError } from '../core/api-error.ts';
-import type { Reply } from '../core/reply.ts';
+import type { Call, Reply } from '../core/reply.ts';
 import { findTool } from '../core/tool.ts';
 import type { Json } from '../util/json/json.ts';
+import { isDispatcher } from '../validation/checks/dispatcher.ts';
 import type { ValidationContext } from '../validation/judge.ts';
 import { applyRules } from '../validation/rules/rules.ts';
+import { searchedTools, withInnerCalls } from './dispatched-calls.ts';
 import type { RequestContext } from './request-context.ts';
+import { lastUserTextBegins } from './whole-history.ts';
 
 /** Replies are judged against the request with only the tools that the rules leave in it. */
-export function validationContextFor({ request, settings }: RequestContext): ValidationContext {
+export function validationContextFor(context: RequestContext): ValidationContext {
+  const { agent, settings } = context;
+  let { request } = context;
+  // A summary is judged as text alone, so that the calls which it quotes are neither faults nor repaired into calls.
+  if (agent?.summaryRequest && lastUserTextBegins(context, agent.summaryRequest))
+    request = { ...request, toolChoice: { ...request.toolChoice, mode: 'none' } };
   const rules = applyRules(request, settings);
-  return { request: rules ? { ...request, tools: rules.offered } : request, settings, rules };
+  if (!rules) return { request, settings };
+  return {
+    request: { ...request, tools: rules.offered },
+    settings,
+    rules: request.tools.some(isDispatcher) ? withInnerCalls(rules, request.tools) : rules,
+  };
 }
 
 /** The body of the first attempt. Throws if no reply to it could be delivered. */
@@ -31,7 +44,15 @@ export function withLoadedTools(
   reply: Reply,
 ): ValidationContext {
   const { tools } = validation.request;
-  if (reply.choices.every(({ calls }) => calls.every((call) => findTool(request.tools, call)))) return validation;
-  const loaded = [...(reply.loadedTools ?? []), ...(protocol.toolsInHistory?.(request) ?? []).reverse()];
+  const needsNoMore = (call: Call) => {
+    const tool = findTool(request.tools, call);
+    return tool && !isDispatcher(tool);
+  };
+  if (reply.choices.every(({ calls }) => calls.every(needsNoMore))) return validation;
+  const loaded = [
+    ...(reply.loadedTools ?? []),
+    ...(protocol.toolsInHistory?.(request) ?? []).reverse(),
+    ...searchedTools({ protocol, request }),
+  ];
   return { ...validation, request: { ...validation.request, tools: [...tools, ...loaded] } };
 }

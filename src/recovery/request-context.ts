@@ -1,3 +1,4 @@
+import type { Agent } from '../agents/agent.ts';
 import type { Sink } from '../core/events.ts';
 import type { Client, Upstream } from '../core/http.ts';
 import type { RequestSettings } from '../core/options.ts';
@@ -14,6 +15,8 @@ export interface RequestContext {
   fallbackUpstream?: Upstream;
   grammarSupport: GrammarSupport;
   client: Client;
+  /** The coding agent that the client says it is. */
+  agent?: Agent;
   sink: Sink;
   /** The facts about the request that its events carry. */
   about: {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { recogniseAgent } from '../agents/agents.ts';
 import type { Sink } from '../core/events.ts';
 import { GrammarSupport } from '../recovery/grammar-support.ts';
 import { handleRequest } from '../recovery/handle-request.ts';
@@ -42,11 +43,15 @@ export class CheckedRequestHandler {
       const upstream = this.#upstreams.clientFor(admitted, profile);
       const otherServer = profile.fallback?.upstream;
       const fallbackUpstream = otherServer && this.#upstreams.fallbackClientFor(admitted, otherServer);
+      const agent = recogniseAgent(headers['user-agent']);
+      const conversation = agent?.conversationHeader && asString(headers[agent.conversationHeader]);
       const about = {
         requestId,
         upstream: profile.upstream.url,
         profile: name,
-        label: asString(headers['x-callsieve-label'])?.slice(0, MAX_LABEL_LENGTH),
+        label: asString(headers['x-callsieve-label'])?.slice(0, MAX_LABEL_LENGTH) ?? agent?.name,
+        agent: agent?.name,
+        conversation: conversation?.slice(0, MAX_LABEL_LENGTH),
         traceparent: asString(headers.traceparent),
         tracestate: asString(headers.tracestate),
       };
@@ -58,6 +63,7 @@ export class CheckedRequestHandler {
         fallbackUpstream,
         grammarSupport: this.#grammarSupport,
         client,
+        agent,
         sink: this.#sink,
         about,
       });

@@ -8,11 +8,24 @@ import { list, show } from '../schema/describe.ts';
 import { aboutCall } from './context.ts';
 
 const STEPS_PER_TOOL = 5000;
+/** Clients declare these only to keep a server's tool handling switched on, and tell the model never to call them. */
+const PLACEHOLDERS = new Set(['DeferredToolPlaceholder', '_noop', 'dummy_tool']);
+const SEARCH_TOOL = /^tool_?search$/i;
+
+/** Whether feedback may suggest the tool to the model. */
+export const isRecommendable = ({ name }: Tool): boolean => !PLACEHOLDERS.has(name);
 
 export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Finding {
   spend(tools.length * STEPS_PER_TOOL);
   const { mode, names } = toolChoice;
-  const callable = mode === 'none' ? [] : tools.filter(({ name }) => names?.includes(name) ?? true);
+  const callable =
+    mode === 'none' ? [] : tools.filter((tool) => isRecommendable(tool) && (names?.includes(tool.name) ?? true));
+  const misplaced = callable.find((tool) => tool.namespace && !call.namespace && fullName(tool) === call.name);
+  if (misplaced) {
+    const advice = `call ${show(misplaced.name)} in the namespace ${show(misplaced.namespace)}`;
+    return aboutCall(call, 'unknown_tool', `a namespace is not part of a tool's name; ${advice}`);
+  }
+
   const unknown = call.name === '' ? 'the call has no tool name' : `there is no tool named ${show(fullName(call))}`;
   const say = (advice: string) => aboutCall(call, 'unknown_tool', `${unknown}; ${advice}`);
   if (callable.length === 0) return say('no tools are available, so answer in plain text');
@@ -23,7 +36,9 @@ export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Fi
       `${show(twin.name)} is declared ${twin.namespace ? `in the namespace ${show(twin.namespace)}` : 'with no namespace'}`,
     );
   const otherwise = mode === 'required' ? '' : '; if none of them fits, answer in plain text';
-  return say(`the tools are ${list(nearestFirst(callable.map(fullName), fullName(call)))}${otherwise}`);
+  const search = callable.find(({ name }) => SEARCH_TOOL.test(name));
+  const hidden = search ? `; any other must first be loaded with ${show(search.name)}` : '';
+  return say(`the tools are ${list(nearestFirst(callable.map(fullName), fullName(call)))}${hidden}${otherwise}`);
 }
 
 /** A client keeps custom tools and functions apart, so it would not find a tool that was called as the wrong kind. */
