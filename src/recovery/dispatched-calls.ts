@@ -38,12 +38,11 @@ export function withInnerCalls(rules: AppliedRules, declared: readonly Tool[]): 
   // Without a tool search, a dispatcher's unknown names may belong to some other system, which the rules do not mean.
   const hidesTools = declared.some(({ name }) => name === SEARCH_TOOL);
 
-  function checkInner(choice: Choice, context: CheckContext, spell: (name: string) => string) {
+  function checkInner(choice: Choice, context: CheckContext) {
     const tools = [...declared, ...context.request.tools];
     const calls = choice.calls.map((call): Call => {
       const inner = innerCall(call, tools);
-      if (inner && findTool(tools, inner)) return inner;
-      return inner && hidesTools ? { ...inner, name: spell(inner.name) } : call;
+      return inner && (hidesTools || findTool(tools, inner)) ? inner : call;
     });
     if (calls.every((call, position) => call === choice.calls[position])) return [];
     return rules.check({ ...choice, calls }, context).flatMap((finding) => {
@@ -58,10 +57,7 @@ export function withInnerCalls(rules: AppliedRules, declared: readonly Tool[]): 
     check(choice, context) {
       const outer = rules.check(choice, context);
       const flagged = new Set(outer.map(({ call }) => call));
-      const asWritten = checkInner(choice, context, String);
-      // The dispatcher finds a tool whatever its case, so another case must not hide a name from a rule.
-      const inner = asWritten.length > 0 ? asWritten : checkInner(choice, context, (name) => name.toLowerCase());
-      return [...outer, ...inner.filter(({ call }) => !flagged.has(call))];
+      return [...outer, ...checkInner(choice, context).filter(({ call }) => !flagged.has(call))];
     },
   };
 }

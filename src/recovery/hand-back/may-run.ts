@@ -8,7 +8,7 @@ import { foldName } from '../../util/text/similarity.ts';
 import { innerCall, isDispatcher } from '../../validation/checks/dispatcher.ts';
 import type { ValidationContext } from '../../validation/judge.ts';
 import { guards } from '../../validation/rules/gates.ts';
-import { isNamedBy } from '../../validation/rules/rule.ts';
+import { isLooselyNamedBy } from '../../validation/rules/names.ts';
 
 /** Agents keep the tools of MCP servers out of the request until the model asks for them, but run them all the same. */
 const MCP_NAME = /^mcp[_.:-]|__/i;
@@ -27,8 +27,8 @@ function mayMeanOtherTool(call: Call, tools: readonly Tool[], { ownTools }: Agen
  * such a rule would not see. And a gate could take the agent's error message for a passing result.
  */
 const isWatched = (call: Call, { pinnedTools = [], gates = [] }: RuleSettings): boolean =>
-  pinnedTools.some(({ name }) => name === call.name) ||
-  gates.some((gate) => isNamedBy(gate.require, call) || (gate.sameArguments?.length && guards(gate, call)));
+  isLooselyNamedBy(pinnedTools.map(fullName), call) ||
+  gates.some((gate) => isLooselyNamedBy(gate.require, call) || (gate.sameArguments?.length && guards(gate, call)));
 
 /** Whether the call, which has these faults, may go to the agent as it is. */
 export function mayRun(given: Call, faults: Finding[], agent: Agent, validation: ValidationContext): boolean {
