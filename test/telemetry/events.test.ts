@@ -75,3 +75,13 @@ test('a fault that a pinned schema found says so, and its call has that schema',
   const [attempt] = (await recorded(calling({ sku: 'A-1', count: 9 }), { pinnedTools })).attempts;
   expect(attempt).toMatchObject({ faults: [{ path: '/count', pinned: true }], calls: [{ pinnedSchema: parameters }] });
 });
+
+test.each([
+  ['UTF-8', Buffer.from('café 库存').toString('latin1'), 'café 库存'],
+  ['Latin-1', 'café', 'café'],
+  ['UTF-8 past the longest label', Buffer.from('库'.repeat(40)).toString('latin1'), expect.stringMatching(/^库+$/)],
+])('a label sent in %s is read as it was meant', async (_, sent, label) => {
+  const proxy = await startProxy({ upstream: (await startUpstream({ text: 'Hello.' })).url });
+  await ask(proxy.url, { headers: { 'x-callsieve-label': sent } });
+  await expect.poll(() => proxy.events).toMatchObject([{ label }]);
+});
