@@ -1,6 +1,7 @@
 import type { BaseLogger } from 'pino';
-import type { CallRejected, RecordedCall, ReplySuspected, RequestDone, Sink } from '../core/events.ts';
+import type { CallRejected, DropReason, RecordedCall, ReplySuspected, RequestDone, Sink } from '../core/events.ts';
 import { describeFault, toFault } from '../core/fault.ts';
+import { handedBackOf } from '../store/recovery.ts';
 import { clip } from '../util/text/clip.ts';
 
 export type Log = Pick<BaseLogger, 'info' | 'warn' | 'error'>;
@@ -15,32 +16,17 @@ const shortened = (text: string | undefined) =>
 const logged = (calls: RecordedCall[]) =>
   calls.slice(0, CALLS).map(({ name, arguments: text }) => ({ name, arguments: shortened(text) }));
 
-function logRejected(
-  logger: Log,
-  {
-    event,
-    requestId,
-    protocol,
-    model,
-    label,
-    profile,
-    attempt,
-    strategy,
-    faults,
-    suspicions,
-    calls,
-    text,
-    repair,
-  }: CallRejected | ReplySuspected,
-): void {
-  const advice =
-    repair && !repair.applied ? '. Repair would have fixed this without another model call: see --repair' : '';
+function logRejected(logger: Log, rejected: CallRejected | ReplySuspected): void {
+  const { event, requestId, protocol, model, label, agent, conversation, profile } = rejected;
+  const { attempt, strategy, faults, suspicions, calls, text, repair, handedBack } = rejected;
   const line = {
     event,
     requestId,
     protocol,
     model,
     label,
+    agent,
+    conversation,
     profile,
     attempt,
     strategy,
@@ -49,35 +35,47 @@ function logRejected(
     calls: logged(calls),
     text: shortened(text),
     repair: repair && { ...repair, calls: logged(repair.calls) },
+    handedBack,
   };
-  logger.warn(line, '%s', `${[...faults, ...(suspicions ?? [])].slice(0, 1).map(describeFault)}${advice}`);
+  const sentences = [
+    ...[...faults, ...(suspicions ?? [])].slice(0, 1).map(describeFault),
+    repair && !repair.applied && 'Repair would have fixed this without another model call: see --repair',
+    handedBack && `The call was handed back to ${agent ?? 'the agent'}`,
+  ];
+  logger.warn(line, '%s', sentences.filter(Boolean).join('. '));
 }
 
-function logDone(
-  logger: Log,
-  { event, requestId, protocol, model, label, profile, stream, outcome, ending, attempts, ms }: RequestDone,
-): void {
+function logDone(logger: Log, done: RequestDone): void {
+  const { event, requestId, protocol, model, label, agent, conversation, profile, stream, attempts } = done;
   let inputTokens = 0;
   let outputTokens = 0;
-  for (const { usage } of attempts) {
-    inputTokens += usage?.input ?? 0;
-    outputTokens += usage?.output ?? 0;
+  let dropped: DropReason[] | undefined;
+  for (const attempt of attempts) {
+    inputTokens += attempt.usage?.input ?? 0;
+    outputTokens += attempt.usage?.output ?? 0;
+    if (attempt.dropped) dropped = [...(dropped ?? []), attempt.dropped];
   }
-  const error = attempts.at(-1)?.error;
+  // A request that did not fail still reports a last retry that the upstream refused.
+  const failure = done.error ? done : attempts.at(-1);
   logger.info({
     event,
     requestId,
     protocol,
     model,
     label,
+    agent,
+    conversation,
     profile,
     stream,
-    outcome,
-    ending,
+    outcome: done.outcome,
+    ending: done.ending,
     strategy: attempts.find(({ delivered }) => delivered)?.strategy,
-    error,
+    dropped,
+    handedBack: handedBackOf(done),
+    error: failure?.error,
+    cause: failure?.cause,
     attempts: attempts.length,
-    ms: Math.round(ms),
+    ms: Math.round(done.ms),
     inputTokens,
     outputTokens,
   });

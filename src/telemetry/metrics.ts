@@ -5,6 +5,7 @@ import Counter from 'prom-client/lib/counter.js';
 import Histogram from 'prom-client/lib/histogram.js';
 import type { Attempt, RequestDone, Sink } from '../core/events.ts';
 import { UNDECLARED } from '../store/names.ts';
+import { handedBackOf, recoveryOf } from '../store/recovery.ts';
 import { LabelValues } from '../util/label-values.ts';
 import { limitSeries } from './limit-series.ts';
 
@@ -41,16 +42,26 @@ const defineMetrics = () => ({
     'profile',
     'outcome',
   ]),
-  attempts: counter('attempts', 'Requests to the upstream, by verdict.', ['model', 'label', 'attempt', 'verdict']),
+  attempts: counter('attempts', 'Attempts, by verdict.', ['model', 'label', 'attempt', 'verdict']),
+  upstreamRequests: counter('upstream_requests', 'Requests that attempts sent.', ['model', 'strategy']),
+  recoveries: counter('recoveries', 'Requests whose first attempt had a fault or suspicion, by what came of them.', [
+    'model',
+    'label',
+    'strategy',
+    'result',
+  ]),
+  dropped: counter('dropped_attempts', 'Attempts that their strategy dropped.', ['model', 'strategy', 'reason']),
+  handedBack: counter('handed_back', 'Replies whose invalid calls went to an agent.', ['model', 'agent', 'how']),
   calls: counter('calls', 'Tool calls that models made, in any attempt.', ['model', 'tool', 'verdict']),
   faults: counter('faults', 'Faults found, in any attempt.', ['model', 'tool', 'code']),
+  suspicions: counter('suspicions', 'Suspicions, in any attempt.', ['model', 'tool', 'code']),
   ignored: counter('ignored_faults', 'Faults that the ignore setting let through.', ['model', 'tool', 'code']),
   repairs: counter('repairs', 'Steps of repairs that worked, or would have.', ['model', 'step', 'applied']),
-  failures: counter('failures', 'Attempts that ended with no verdict.', ['model', 'error']),
+  failures: counter('failures', 'Attempts that an error ended.', ['model', 'error']),
   tokens: counter('tokens', 'Tokens that the upstream reported.', ['model', 'label', 'attempt', 'type']),
   notices: counter('notices', 'Problems that stopped no call.', ['event']),
   requestTime: timer('request_duration', 'The time of a checked request, retries included.', ['model', 'outcome']),
-  attemptTime: timer('attempt_duration', 'The time of one request to the upstream.', ['model', 'attempt']),
+  attemptTime: timer('attempt_duration', 'The time of one attempt.', ['model', 'attempt']),
   firstChunkTime: timer('first_chunk', "The time until a stream's first chunk came.", ['model']),
 });
 
@@ -75,23 +86,28 @@ export function createMetrics(): Sink & { contentType: string; render(): Promise
   const labels = new LabelValues(100);
   const tools = new LabelValues(500);
 
-  function countCalls({ calls, faults, ignored, repair }: Attempt, model: string): void {
-    const names = calls.map(({ name, declared }) => (declared ? tools.admit(name) : UNDECLARED));
+  function countCalls({ calls, faults, suspicions, ignored, repair }: Attempt, model: string): void {
+    const names = calls.map(({ name, declared, faultCount }) => {
+      const tool = declared ? tools.admit(name) : UNDECLARED;
+      metrics.calls.add([model, tool, faultCount ? 'invalid' : 'valid']);
+      return tool;
+    });
     const toolOf = ({ call, tool }: Attempt['faults'][number]) => names[call ?? -1] ?? (tool ? tools.known(tool) : '');
-    for (const [position, name] of names.entries())
-      metrics.calls.add([model, name, faults.some(({ call }) => call === position) ? 'invalid' : 'valid']);
     for (const fault of faults) metrics.faults.add([model, toolOf(fault), fault.code]);
+    for (const found of suspicions ?? []) metrics.suspicions.add([model, toolOf(found), found.code]);
     for (const fault of ignored ?? []) metrics.ignored.add([model, toolOf(fault), fault.code]);
     for (const step of repair?.steps ?? []) metrics.repairs.add([model, step, String(repair?.applied)]);
   }
 
   function countAttempt(attempt: Attempt, model: string, label: string): void {
-    const { faults, error, usage, firstChunkMs } = attempt;
+    const { faults, error, dropped, strategy = 'none', usage, firstChunkMs } = attempt;
     const which = attempt.attempt > 1 ? 'retry' : 'first';
-    metrics.attempts.add([model, label, which, error ? 'none' : faults.length > 0 ? 'invalid' : 'valid']);
+    metrics.attempts.add([model, label, which, error || dropped ? 'none' : faults.length > 0 ? 'invalid' : 'valid']);
+    metrics.upstreamRequests.add([model, strategy], attempt.requests);
     metrics.attemptTime.add([model, which], attempt.ms / 1000);
     if (firstChunkMs !== undefined) metrics.firstChunkTime.add([model], firstChunkMs / 1000);
     if (error) metrics.failures.add([model, error]);
+    else if (dropped) metrics.dropped.add([model, strategy, dropped]);
     else countCalls(attempt, model);
     if (!usage) return;
     metrics.tokens.add([model, label, which, 'input'], usage.input);
@@ -105,6 +121,11 @@ export function createMetrics(): Sink & { contentType: string; render(): Promise
     metrics.requests.add([done.protocol, model, label, done.profile ?? '', done.outcome]);
     metrics.requestTime.add([model, done.outcome], done.ms / 1000);
     for (const attempt of done.attempts) countAttempt(attempt, model, label);
+    const recovery = recoveryOf(done);
+    if (!recovery) return;
+    metrics.recoveries.add([model, label, recovery.strategies.at(-1) ?? 'none', recovery.result]);
+    const handedBack = handedBackOf(done);
+    if (handedBack) metrics.handedBack.add([model, done.agent ?? '', handedBack]);
   }
 
   return {

@@ -29,13 +29,13 @@ const propagator = new W3CTraceContextPropagator();
 
 /** Records a span that has already ended, and returns the context of its children. */
 function record(tracer: Tracer, plan: SpanPlan, parent: Context): Context {
-  const { name, attributes, startedAt, ms, error, faults = [] } = plan;
+  const { name, attributes, startedAt, ms, error, events = [] } = plan;
   const span = tracer.startSpan(
     name.slice(0, MAX_TEXT),
     { kind: SpanKind.CLIENT, attributes, startTime: startedAt },
     parent,
   );
-  for (const fault of faults) span.addEvent('callsieve.fault', fault, startedAt + ms);
+  for (const event of events) span.addEvent(event.name, event.attributes, startedAt + ms);
   if (error) span.setAttribute('error.type', error).setStatus({ code: SpanStatusCode.ERROR });
   span.end(startedAt + ms);
   return trace.setSpan(parent, span);
@@ -44,7 +44,7 @@ function record(tracer: Tracer, plan: SpanPlan, parent: Context): Context {
 function recordRequest(tracer: Tracer, done: RequestDone): void {
   const caller = propagator.extract(ROOT_CONTEXT, done, defaultTextMapGetter);
   const request = record(tracer, requestSpan(done), caller);
-  for (const attempt of done.attempts) record(tracer, attemptSpan(done, attempt), request);
+  for (const attempt of done.attempts) record(tracer, attemptSpan(attempt), request);
 }
 
 /** The SDK silently drops spans that it cannot send. This wrapper emits a warning, once for each outage. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { SieveEvent } from '../../src/core/events.ts';
 import { createMetrics } from '../../src/telemetry/metrics.ts';
-import { attempt, done, FAILED, RETRIED } from './samples.ts';
+import { attempt, done, FAILED, GAVE_UP, HANDED_BACK, RETRIED } from './samples.ts';
 
 async function scrape(events: SieveEvent[]): Promise<string[]> {
   const metrics = createMetrics();
@@ -14,15 +14,17 @@ const samplesOf = (lines: string[], name: string) => lines.filter((line) => line
 const total = (samples: string[]) => samples.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 const times = <T>(length: number, make: (n: number) => T) => Array.from({ length }, (_, n) => make(n));
 
-const EVERYTHING: SieveEvent[] = [
+const USUAL: SieveEvent[] = [
   { ...RETRIED, ...(RETRIED.attempts[0] ?? attempt()), event: 'call_rejected' },
   RETRIED,
   FAILED,
   { event: 'store_failed', message: 'disk full' },
 ];
 
+const EVERYTHING = [...USUAL, GAVE_UP, HANDED_BACK];
+
 test('each thing is counted once', async () => {
-  const lines = await scrape(EVERYTHING);
+  const lines = await scrape(USUAL);
   expect(
     lines.filter((line) => /^callsieve_\w+_total/.test(line)).map((line) => line.slice('callsieve_'.length)),
   ).toEqual([
@@ -31,6 +33,9 @@ test('each thing is counted once', async () => {
     'attempts_total{model="qwen3",label="web",attempt="first",verdict="invalid"} 1',
     'attempts_total{model="qwen3",label="web",attempt="retry",verdict="valid"} 1',
     'attempts_total{model="qwen3",label="",attempt="first",verdict="none"} 1',
+    'upstream_requests_total{model="qwen3",strategy="none"} 2',
+    'upstream_requests_total{model="qwen3",strategy="feedback"} 1',
+    'recoveries_total{model="qwen3",label="web",strategy="feedback",result="call"} 1',
     'calls_total{model="qwen3",tool="clock",verdict="valid"} 1',
     'calls_total{model="qwen3",tool="stock",verdict="invalid"} 1',
     'calls_total{model="qwen3",tool="stock",verdict="valid"} 1',
@@ -45,6 +50,23 @@ test('each thing is counted once', async () => {
     'notices_total{event="store_failed"} 1',
   ]);
   expect(lines.join()).not.toContain('PRIVATE');
+});
+
+test('an answer, a dropped attempt, a suspicion and a call handed back each count as what they are', async () => {
+  const lines = await scrape([GAVE_UP, HANDED_BACK]);
+  expect(lines).toEqual(
+    expect.arrayContaining([
+      'callsieve_recoveries_total{model="qwen3",label="",strategy="feedback",result="answer"} 1',
+      'callsieve_recoveries_total{model="qwen3",label="",strategy="none",result="handed_back"} 1',
+      'callsieve_attempts_total{model="qwen3",label="",attempt="retry",verdict="none"} 1',
+      'callsieve_upstream_requests_total{model="qwen3",strategy="regenerate"} 2',
+      'callsieve_dropped_attempts_total{model="qwen3",strategy="regenerate",reason="samples_differ"} 1',
+      'callsieve_suspicions_total{model="qwen3",tool="",code="empty_reply"} 1',
+      'callsieve_handed_back_total{model="qwen3",agent="codex",how="unchanged"} 1',
+    ]),
+  );
+  expect(samplesOf(lines, 'failures_total')).toEqual([]);
+  expect(samplesOf(lines, 'faults_total').join()).not.toContain('empty_reply');
 });
 
 test('buckets are cumulative and include their bound', async () => {

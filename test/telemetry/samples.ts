@@ -29,6 +29,7 @@ export const done = (more: Partial<RequestDone> = {}): RequestDone => ({
 /** A request whose first attempt had one good call and one bad. Wherever content could be, it says PRIVATE. */
 export const RETRIED = done({
   outcome: 'retried',
+  ending: 'call',
   label: 'web',
   ms: 3000,
   attempts: [
@@ -36,7 +37,7 @@ export const RETRIED = done({
       firstChunkMs: 250,
       calls: [
         { name: 'clock', declared: true, arguments: '{}' },
-        { name: 'stock', declared: true, arguments: '{"count": "PRIVATE"}' },
+        { name: 'stock', declared: true, arguments: '{"count": "PRIVATE"}', faultCount: 1 },
       ],
       faults: [{ code: 'wrong_type', tool: 'stock', path: '/count', message: 'got PRIVATE', call: 1 }],
       ignored: [{ code: 'invalid_value', tool: 'clock', path: '/zone', message: 'got PRIVATE', call: 0 }],
@@ -46,6 +47,8 @@ export const RETRIED = done({
     }),
     attempt({
       attempt: 2,
+      strategy: 'feedback',
+      delivered: true,
       startedAt: STARTED_AT + 500,
       ms: 2500,
       responseId: 'resp2',
@@ -56,5 +59,25 @@ export const RETRIED = done({
 
 export const FAILED = done({
   outcome: 'failed',
+  error: 'upstream_429',
   attempts: [attempt({ error: 'upstream_429', calls: [], usage: undefined })],
+});
+
+/** An empty reply was suspected, its regenerated call was dropped, and feedback got only an answer. */
+export const GAVE_UP = done({
+  outcome: 'retried',
+  ending: 'answer',
+  attempts: [
+    attempt({ calls: [], suspicions: [{ code: 'empty_reply', tool: null, path: null, message: 'PRIVATE' }] }),
+    attempt({ attempt: 2, strategy: 'regenerate', requests: 2, calls: [], dropped: 'samples_differ' }),
+    attempt({ attempt: 3, strategy: 'feedback', calls: [], delivered: true }),
+  ],
+});
+
+export const HANDED_BACK = done({
+  outcome: 'observed',
+  ending: 'call',
+  agent: 'codex',
+  conversation: 'c7',
+  attempts: [attempt({ ...RETRIED.attempts[0], repair: undefined, delivered: true, handedBack: 'unchanged' })],
 });

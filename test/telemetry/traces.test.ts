@@ -5,7 +5,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import type { SieveEvent } from '../../src/core/events.ts';
 import type * as Traces from '../../src/telemetry/traces.ts';
 import { listen, startCollector } from './collector.ts';
-import { done, FAILED, RETRIED } from './samples.ts';
+import { done, FAILED, GAVE_UP, HANDED_BACK, RETRIED } from './samples.ts';
 
 // The build bundles OpenTelemetry, so these tests load the built module, as Node does for a user.
 const { createTraces }: typeof Traces = createRequire(import.meta.url)('../../dist/telemetry/traces.js');
@@ -65,6 +65,8 @@ test("each attempt is a span under the request's, which is under the caller's", 
       'server.port': 443,
       'callsieve.outcome': 'retried',
       'callsieve.attempts': 2,
+      'gen_ai.response.id': 'resp2',
+      'gen_ai.usage.input_tokens': 250,
     },
   });
   expect(first).toMatchObject({
@@ -72,16 +74,33 @@ test("each attempt is a span under the request's, which is under the caller's", 
     traceId: TRACE_ID,
     parentSpanId: request?.spanId,
     status: { code: ERROR },
-    attributes: { 'error.type': 'wrong_type', 'gen_ai.usage.input_tokens': 100 },
+    attributes: { 'error.type': 'wrong_type', 'callsieve.usage.input_tokens': 100 },
     events: [{ 'callsieve.fault.code': 'wrong_type', 'callsieve.fault.path': '/count', 'gen_ai.tool.name': 'stock' }],
   });
   expect(second).toMatchObject({
     parentSpanId: request?.spanId,
     startTimeUnixNano: `${RETRIED.startedAt + 500}000000`,
     status: { code: 0 },
-    attributes: { 'gen_ai.response.id': 'resp2', 'gen_ai.usage.output_tokens': 12 },
+    attributes: { 'callsieve.strategy': 'feedback', 'callsieve.usage.output_tokens': 12 },
   });
   expect(String(collector.posts[0]?.body)).not.toContain('PRIVATE');
+});
+
+test('there is one inference span, which says how the request ended', async () => {
+  const collector = await startCollector();
+  await send(collector.env, GAVE_UP, HANDED_BACK);
+  const spans = collector.spans();
+  const inferences = spans.filter(({ attributes }) => Object.keys(attributes).some((key) => key.startsWith('gen_ai.')));
+  expect(inferences).toMatchObject([
+    { name: 'chat qwen3', attributes: { 'callsieve.ending': 'answer', 'callsieve.strategy': 'feedback' } },
+    {
+      attributes: { 'callsieve.handed_back': 'unchanged', 'callsieve.agent': 'codex', 'gen_ai.conversation.id': 'c7' },
+    },
+  ]);
+  expect(spans.slice(1, 3)).toMatchObject([
+    { status: { code: 0 }, events: [{ 'callsieve.suspicion.code': 'empty_reply' }] },
+    { status: { code: 0 }, attributes: { 'callsieve.dropped': 'samples_differ', 'callsieve.upstream_requests': 2 } },
+  ]);
 });
 
 test('a request with no valid reply is an error', async () => {
