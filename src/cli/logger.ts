@@ -1,17 +1,9 @@
-import { destination, type Logger, pino } from 'pino';
+import { type DestinationStream, type Logger, pino } from 'pino';
 import type { Settings } from '../config/settings.ts';
 import { asObject, asString, type Fields } from '../util/json/value.ts';
 import { plural } from '../util/text/plural.ts';
 import { printable, printableLines } from '../util/text/printable.ts';
-
-/** Many lines are written at once. If nothing reads them, lines are dropped so that memory stays bounded. */
-const BATCHED = { sync: false, minLength: 8192, periodicFlush: 100, maxLength: 64 * 2 ** 20 };
-
-/** Lines are passed as buffers, because for strings pino's destination measures its whole batch again at every line. */
-function batched() {
-  const stream = destination({ ...BATCHED, contentMode: 'buffer' });
-  return { write: (line: string) => void stream.write(Buffer.from(line) as never) };
-}
+import { LogOutput } from './log-output.ts';
 
 /** This much of a request's id is enough for `callsieve logs show`. */
 const ID_LENGTH = 8;
@@ -23,13 +15,18 @@ function sentence({ event, msg, requestId, tool, model, outcome, error, attempts
   return event === 'internal_error' ? printableLines(line) : printable(line);
 }
 
-async function readable() {
-  const { default: pretty } = await import('pino-pretty');
-  return pretty({ translateTime: 'SYS:HH:MM:ss', hideObject: true, messageFormat: sentence, sync: true });
+async function readable(output: LogOutput): Promise<DestinationStream> {
+  const { prettyFactory } = await import('pino-pretty');
+  const format = prettyFactory({ translateTime: 'SYS:HH:MM:ss', hideObject: true, messageFormat: sentence });
+  return { write: (line) => output.write(format(line)) };
 }
 
 /** Logs JSON lines to standard output, or readable sentences if that is a terminal. */
-export async function createLogger(level: Settings['logLevel']): Promise<Logger> {
+export async function createLogger(level: Settings['logLevel'], output = new LogOutput(1)): Promise<Logger> {
   const options = { level, base: undefined, formatters: { level: (label: string) => ({ level: label }) } };
-  return pino(options, process.stdout.isTTY ? await readable() : batched());
+  const logger = pino(options, process.stdout.isTTY ? await readable(output) : output);
+  output.onRecovery = (lines, cause) =>
+    logger.error({ event: 'log_lines_lost', lines }, '%s', `The log lost ${plural(lines, 'line')}: ${cause}`);
+  process.on('exit', () => output.flushSync());
+  return logger;
 }

@@ -2,19 +2,24 @@ import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { loadSettings } from '../config/load.ts';
 import { startServer } from '../server/server.ts';
+import { LogOutput } from './log-output.ts';
 import { createLogger } from './logger.ts';
 import { closeOnSignal, inspectorLink, newAdminToken } from './server-lifecycle.ts';
 import { SERVE_FLAGS } from './setting-flags.ts';
+
+/** The longest that a shutdown waits for the log's reader. */
+const LOG_FLUSH_MS = 2000;
 
 export const command = new Command('serve').description('run the proxy (the default command)').action(async (flags) => {
   // V8 lets a heap grow to several times its live size before a full collection, and a sidecar should stay small.
   setFlagsFromString('--heap-growing-percent=60');
   const settings = await loadSettings(flags);
-  const logger = await createLogger(settings.logLevel);
+  const output = new LogOutput(process.stdout.fd);
+  const logger = await createLogger(settings.logLevel, output);
   // A token is generated only for a person at a terminal, because a log may be read by others.
   const token = !settings.adminToken && settings.store && process.stdout.isTTY ? newAdminToken() : undefined;
   const server = await startServer({ settings: { ...settings, adminToken: settings.adminToken ?? token }, logger });
-  closeOnSignal(server.close, settings, logger);
+  closeOnSignal(() => server.close().finally(() => output.flush(LOG_FLUSH_MS)), settings, logger);
 
   const { url } = server;
   logger.info(
@@ -22,7 +27,7 @@ export const command = new Command('serve').description('run the proxy (the defa
     '%s',
     `Checking calls from ${settings.upstream.url}. Set your client's base URL to ${url}/v1`,
   );
-  if (token) console.log(`Inspector: ${inspectorLink(server, token)}`);
+  if (token) output.write(`Inspector: ${inspectorLink(server, token)}\n`);
 });
 
 for (const flag of SERVE_FLAGS) command.addOption(flag);

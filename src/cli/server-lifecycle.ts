@@ -21,7 +21,7 @@ export const newAdminToken = (): string => randomBytes(18).toString('base64url')
 /** The token is in the URL's fragment, which a browser does not send to any server. */
 export const inspectorLink = ({ url }: Server, token: string): string => `${url}${INSPECTOR_PATH}/#token=${token}`;
 
-/** A second signal ends the wait for open requests. pino writes what it still holds as the process exits. */
+/** A second signal ends the wait for open requests. */
 export function closeOnSignal(close: () => Promise<void>, { drainMs }: Settings, logger: Log): void {
   // Left to itself, close-with-grace would exit on a second signal with nothing flushed.
   const grace = closeWithGrace({ delay: drainMs + FLUSH_MS, logger, skip: SIGNALS }, async ({ err }) => {
