@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   schema: () => import('./schema.ts'),
   check: () => import('./check.ts'),
   eval: () => import('./eval.ts'),
+  config: () => import('./config.ts'),
 };
 
 function throwInsteadOfExiting(command: Command): void {
