@@ -146,6 +146,21 @@ describe('a candidate is dropped', () => {
     expect(await droppedAs(model, { tools, question: 'Thanks!' })).toBe('unsupported_value');
   });
 
+  test('if a new text only copies another argument', async () => {
+    const tools = [tool('ship', { from: TEXT, to: TEXT })];
+    const model = {
+      first: calling('ship', { from: 'Oslo' }),
+      regenerated: [{ name: 'ship', arguments: { from: 'Oslo', to: 'Oslo' } }],
+    };
+    expect(await droppedAs(model, { tools, question: 'Ship it from Oslo.' })).toBe('unsupported_value');
+  });
+
+  test('if leaving out an optional value of a swallowed call could change what it means', async () => {
+    const tools = [tool('weather', { city: TEXT, units: { enum: ['metric', 'imperial'] } }, ['city'])];
+    const model = { first: {}, regenerated: [{ name: 'weather', arguments: { city: 'Oslo', units: 'imperial' } }] };
+    expect(await droppedAs(model, { tools, question: 'Oslo, in Fahrenheit?' })).toBe('unsupported_value');
+  });
+
   test('if it only repeats a call that the turn has made', async () => {
     const made = { id: 'earlier', type: 'function', function: { name: 'book_room', arguments: JSON.stringify(RIGHT) } };
     const messages = [

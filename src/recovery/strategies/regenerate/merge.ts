@@ -16,8 +16,11 @@ export interface Sources {
 export interface Merged {
   /** The arguments as JSON. Absent if a value that the call needs has no support. */
   text?: string;
-  /** The new values by their JSON Pointers, for comparing two samples. Free text is left out, as it always differs. */
+  /** The new values by their JSON Pointers, for comparing two samples. Free text always differs, and is not listed. */
   newValues: Map<string, string>;
+  /** The pointers of those that have no support, and of those that only spell out the schema's default. */
+  unsupported: Set<string>;
+  defaults: Set<string>;
   /** At least one value was found in the conversation, as opposed to being a default or the model's own text. */
   quotesConversation: boolean;
   /** The new sample puts something else from the conversation in place of a valid value, so it is another call. */
@@ -40,13 +43,23 @@ function isMentioned(value: Json, path: string, evidence: Evidence, isListed = f
 }
 
 class Merger {
-  readonly result: Merged = { newValues: new Map(), quotesConversation: false, isAnotherCall: false };
+  readonly result: Merged = {
+    newValues: new Map(),
+    unsupported: new Set(),
+    defaults: new Set(),
+    quotesConversation: false,
+    isAnotherCall: false,
+  };
   readonly #failed: FailedArguments;
   readonly #evidence: Evidence;
+  /** The text arguments so far. A model that lacks a value often fills in a copy of another. */
+  readonly #texts = new Set<string>();
 
   constructor(failed: FailedArguments, evidence: Evidence) {
     this.#failed = failed;
     this.#evidence = evidence;
+    for (const { key, value } of failed.json?.members() ?? [])
+      if (value.kind === 'string' && failed.isValid(childPointer('', key))) this.#texts.add(value.text);
   }
 
   /** The value for `path`: UNSUPPORTED, undefined to leave it out, or something for `writeJson`. */
@@ -69,7 +82,9 @@ class Merger {
     if (kind === 'array') return this.#array(kept?.items() ?? [], fresh?.items(), own, path);
     // If the model had set an optional argument, falling back to its default would silently lose what it meant.
     const defaultValue = isRequired || !old ? schema?.constraints.default : undefined;
-    return fresh && (this.#isSupported(fresh, own, defaultValue, path, isRequired) ? fresh : UNSUPPORTED);
+    if (!fresh || this.#isSupported(fresh, own, defaultValue, path, isRequired)) return fresh;
+    this.result.unsupported.add(path);
+    return UNSUPPORTED;
   }
 
   #object(old: Json | undefined, fresh: Json | undefined, schema: SimpleSchema | undefined, path: string): unknown {
@@ -110,14 +125,27 @@ class Merger {
   ): boolean {
     const isOwnText = value.kind === 'string' && !schema?.enum && isFreeText(textOf(value));
     if (!isOwnText) this.result.newValues.set(path, canonical(value.text).toLowerCase());
+    const isDefault = defaultValue !== undefined && canonical(writeJson(defaultValue)) === canonical(value.text);
+    if (isDefault) this.result.defaults.add(path);
+    else if (!schema?.enum && this.#isCopy(value, path)) return false;
+
     if (isMentioned(value, path, this.#evidence, schema?.enum !== undefined)) {
       this.result.quotesConversation ||= value.kind !== 'boolean';
       return true;
     }
-    const isDefault = defaultValue !== undefined && canonical(writeJson(defaultValue)) === canonical(value.text);
     // A required switch or null has no wording to look for.
     const hasNoWording = isRequired && (value.kind === 'boolean' || value.kind === 'null');
-    return isOwnText || isDefault || hasNoWording || schema?.enum?.length === 1;
+    // The user spoke of this optional setting, in other words than the enum's. The model was not forced to set it.
+    const isParaphrase = !isRequired && schema?.enum !== undefined && this.#evidence.hasMostWords(keyAt(path));
+    return isOwnText || isDefault || hasNoWording || isParaphrase || schema?.enum?.length === 1;
+  }
+
+  /** Only top-level arguments count, since the items of a list may well have a value in common. */
+  #isCopy(value: Json, path: string): boolean {
+    if (value.kind !== 'string' || path.lastIndexOf('/') > 0) return false;
+    const isKnown = this.#texts.has(value.text);
+    this.#texts.add(value.text);
+    return isKnown;
   }
 
   #isRival(old: Json, fresh: Json, path: string): boolean {
@@ -149,6 +177,13 @@ export function mergeArguments(failed: FailedArguments, fresh: Json, schema: Sim
   return { ...merger.result, text: text && !losesRequest(failed, text, sources.user) ? text : undefined };
 }
 
-/** Two samples agree unless they give different values for one argument. */
-export const agree = (first: Merged, second: Merged): boolean =>
-  [...first.newValues].every(([path, value]) => (second.newValues.get(path) ?? value) === value);
+/** Two samples agree unless they give different values for an argument, or only one gives it a value that matters. */
+export function agree(first: Merged, second: Merged): boolean {
+  const isContradicted = (one: Merged, other: Merged) =>
+    [...one.newValues].some(([path, value]) =>
+      other.newValues.has(path)
+        ? other.newValues.get(path) !== value
+        : !one.unsupported.has(path) && !one.defaults.has(path),
+    );
+  return !isContradicted(first, second) && !isContradicted(second, first);
+}

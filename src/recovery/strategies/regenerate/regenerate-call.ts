@@ -69,8 +69,13 @@ export async function regenerateCall(
     const second = await (target.call
       ? sample(grammar, false, context)
       : sample(listGrammar(grammar), greedy, context));
-    const differs = (other: WrittenCall) => other.name !== written.name || !agree(merged, read(other) as Merged);
-    if (second?.written.some(differs)) return { dropped: 'samples_differ' };
+    for (const other of second?.written.map(read) ?? []) {
+      if (other?.tool !== merged.tool || !agree(merged, other)) return { dropped: 'samples_differ' };
+      // An optional value that both samples insist on may be what the user meant, in words that we cannot match, such
+      // as "imperial" for "in Fahrenheit". Only a failed call that did without it shows that it is safe to leave out.
+      if (!merged.failed.json && [...merged.unsupported].some((path) => other.unsupported.has(path)))
+        return { dropped: 'unsupported_value' };
+    }
   }
   const { name, namespace } = merged.tool;
   return { call: { kind: 'function', id: '', name, namespace, arguments: merged.text } };
