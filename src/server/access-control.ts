@@ -1,25 +1,36 @@
 import { hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { isIP, type Server } from 'node:net';
 import { upstreamsOf } from '../config/profile.ts';
 import type { Settings } from '../config/settings.ts';
-import { apiError } from '../core/api-error.ts';
+import { ApiError, apiError } from '../core/api-error.ts';
 import type { HeaderMap } from '../core/http.ts';
 import { KEY_HEADERS } from '../upstream/headers.ts';
 import { matchesAny } from '../util/glob.ts';
 import { isLoopback } from '../util/loopback.ts';
+import { describeRequest } from './request-path.ts';
 
 type ClientKey = Settings['clientKeys'][number];
 
 /** Keys are looked up by their digests, so that the time of a lookup reveals nothing about a key. */
 const digest = (key: string) => hash('sha256', key, 'base64');
 
+/** An address is not looked up, and nobody can register a name under `.localhost` or `.internal`. */
+const cannotBeRebound = (name: string) =>
+  name.startsWith('[') || isIP(name) > 0 || /(^|\.)localhost\.?$|\.internal\.?$/.test(name);
+
 /** Decides who may use the proxy, and with it the upstream's key. */
 export class AccessControl {
   readonly #settings: Settings;
   readonly #keys: Map<string, ClientKey>;
   readonly #hasUpstreamKey: boolean;
+  readonly #listener: Server;
+  #listensOnLoopback?: boolean;
+  /** A client sends the same Host header every time, so the last one that passed is not parsed again. */
+  #lastSafeHost?: string;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, listener: Server) {
+    this.#listener = listener;
     this.#settings = settings;
     this.#keys = new Map(settings.clientKeys.map((entry) => [digest(entry.key), entry]));
     this.#hasUpstreamKey = upstreamsOf(settings).some(({ upstream }) => upstream.apiKey);
@@ -42,10 +53,26 @@ export class AccessControl {
     if (this.#hasUpstreamKey) this.#checkOrigin(request);
     const key = this.#keys.size > 0 ? this.#keyOf(request) : undefined;
     // A web page can point its own host name at this machine (DNS rebinding), but it cannot know a client key.
-    if (this.#hasUpstreamKey && !key && (this.#keys.size === 0 || request.headers.origin)) this.#checkHost(request);
+    if (!key && (this.#keys.size === 0 || request.headers.origin)) this.#checkHost(request);
     if (this.#keys.size > 0 && !key)
       throw apiError('invalid_api_key', "The API key is missing or is not one of callsieve's clientKeys.");
     return key?.profile;
+  }
+
+  /** Throws unless the proxy serves only this machine's users, who could as well reach the upstream directly. */
+  authoriseServerChange(request: IncomingMessage): void {
+    if (this.#isOnLoopback() && !this.#hasUpstreamKey && this.#keys.size === 0) return;
+    const message = `${describeRequest(request)} may change the server's models, so callsieve relays it only while it listens on loopback and holds no key. Send it to the server itself.`;
+    throw new ApiError(403, { message, type: 'invalid_request_error', code: 'forbidden_route', param: null });
+  }
+
+  /** The listener is asked, and not the settings, because an app that mounts the plugin chooses its own address. */
+  #isOnLoopback(): boolean {
+    if (this.#listensOnLoopback !== undefined) return this.#listensOnLoopback;
+    const address = this.#listener.address();
+    if (address === null) return false;
+    this.#listensOnLoopback = typeof address === 'object' && isLoopback(address.address);
+    return this.#listensOnLoopback;
   }
 
   #keyOf({ headers }: IncomingMessage): ClientKey | undefined {
@@ -64,13 +91,20 @@ export class AccessControl {
     );
   }
 
-  #checkHost({ headers: { host = '' }, socket }: IncomingMessage): void {
-    const name = URL.parse(`http://${host}`)?.hostname ?? '';
-    if ((isLoopback(name) && isLoopback(socket.remoteAddress ?? '')) || matchesAny(this.#settings.allowedHosts, name))
-      return;
-    throw apiError(
-      'forbidden_origin',
-      `This proxy lends its upstream key on loopback only. To allow the host ${JSON.stringify(name)}, set clientKeys or add it to allowedHosts.`,
-    );
+  /** The upstream sees our own Host header, so its guard against DNS rebinding, such as Ollama's, is ours to keep. */
+  #checkHost({ headers: { host }, socket }: IncomingMessage): void {
+    if (!this.#hasUpstreamKey && !this.#isOnLoopback()) return;
+    const isLocal = this.#isOnLoopback() || isLoopback(socket.remoteAddress ?? '');
+    // A browser always sends the header.
+    if (isLocal && (host === undefined || host === this.#lastSafeHost)) return;
+    const name = URL.parse(`http://${host ?? ''}`)?.hostname ?? '';
+    if (isLocal && cannotBeRebound(name)) this.#lastSafeHost = host;
+    else if (!matchesAny(this.#settings.allowedHosts, name)) {
+      const reason = this.#hasUpstreamKey ? 'lends its upstream key on loopback only' : 'serves this machine only';
+      throw apiError(
+        'forbidden_origin',
+        `This proxy ${reason}. To allow the host ${JSON.stringify(name)}, set clientKeys or add it to allowedHosts.`,
+      );
+    }
   }
 }

@@ -6,12 +6,14 @@ import type { HeaderMap } from '../core/http.ts';
 import { toApiError } from '../recovery/handle-request.ts';
 import { respondWithError } from '../streaming/responder.ts';
 import type { UpstreamServers } from '../upstream/upstream-server.ts';
-import { AccessControl } from './access-control.ts';
+import type { AccessControl } from './access-control.ts';
 import { CheckedRequestHandler } from './check-request.ts';
 import { ClientConnection } from './client-connection.ts';
 import { MemoryBudget } from './memory-budget.ts';
+import { NoticeLimiter } from './notice-limiter.ts';
 import { OpenRequests } from './open-requests.ts';
-import { relayRequest } from './relay-request.ts';
+import { RelayedRequestHandler } from './relay-request.ts';
+import { describeRequest } from './request-path.ts';
 import type { Route } from './resolve-route.ts';
 import { UpstreamSelector } from './upstream-selector.ts';
 
@@ -21,16 +23,19 @@ export class Gateway {
   readonly #sink: Sink;
   readonly #access: AccessControl;
   readonly #budget: MemoryBudget;
-  readonly #upstreams: UpstreamSelector;
+  readonly #notFound: NoticeLimiter;
   readonly #checkedRequests: CheckedRequestHandler;
+  readonly #relayedRequests: RelayedRequestHandler;
   readonly #keepAliveMs: number | undefined;
 
-  constructor(settings: Settings, servers: UpstreamServers, sink: Sink, keepAliveMs?: number) {
+  constructor(settings: Settings, access: AccessControl, servers: UpstreamServers, sink: Sink, keepAliveMs?: number) {
     this.#sink = sink;
-    this.#access = new AccessControl(settings);
+    this.#access = access;
     this.#budget = new MemoryBudget(settings.maxInFlightMegabytes);
-    this.#upstreams = new UpstreamSelector(settings, servers);
-    this.#checkedRequests = new CheckedRequestHandler(this.#upstreams, this.#budget, sink);
+    this.#notFound = new NoticeLimiter(sink, 'route_not_found');
+    const upstreams = new UpstreamSelector(settings, servers);
+    this.#checkedRequests = new CheckedRequestHandler(upstreams, this.#budget, sink);
+    this.#relayedRequests = new RelayedRequestHandler(upstreams, this.#budget, sink, this.#notFound);
     this.#keepAliveMs = keepAliveMs;
   }
 
@@ -40,14 +45,16 @@ export class Gateway {
     const client = new ClientConnection(response, Object.assign(headers, cors), this.#budget, this.#keepAliveMs);
     try {
       if (cors && incoming.method === 'OPTIONS') return client.respond(204, {}, '');
-      if (route.kind === 'refused') throw route.error;
+      if (route.kind === 'refused') {
+        if (route.error.status === 404) this.#notFound.emit(`callsieve has no route for ${describeRequest(incoming)}.`);
+        throw route.error;
+      }
       const keyProfile = this.#access.authorise(incoming);
+      if (route.mayChangeServer) this.#access.authoriseServerChange(incoming);
       if (/websocket/i.test(incoming.headers.upgrade ?? ''))
         throw apiError('upgrade_refused', 'Calls over a WebSocket cannot be checked. Use HTTP.');
       const admitted = { incoming, route, client, keyProfile, openRequest: this.openRequests.add(response) };
-      await (route.kind === 'checked'
-        ? this.#checkedRequests.handle(admitted)
-        : relayRequest(admitted, this.#upstreams));
+      await (route.kind === 'checked' ? this.#checkedRequests : this.#relayedRequests).handle(admitted);
     } catch (error) {
       const errorForClient = toApiError(error, this.#sink);
       if (client.hasBegun) client.abort();

@@ -6,8 +6,9 @@ import { openStore } from '../store/store.ts';
 import { type Log, logTo } from '../telemetry/log.ts';
 import { createMetrics } from '../telemetry/metrics.ts';
 import { createTraces } from '../telemetry/traces.ts';
-import { createProbe } from '../upstream/probe.ts';
+import { createProbes } from '../upstream/probe.ts';
 import { UpstreamServers } from '../upstream/upstream-server.ts';
+import { AccessControl } from './access-control.ts';
 import { Gateway } from './gateway.ts';
 import { registerRoutes } from './routes.ts';
 
@@ -50,12 +51,13 @@ export async function mount(
   ];
 
   const servers = new UpstreamServers();
-  const gateway = new Gateway(settings, servers, sink, keepAliveMs);
+  const access = new AccessControl(settings, app.server);
+  const gateway = new Gateway(settings, access, servers, sink, keepAliveMs);
   app.addHook('onClose', async () => {
     await Promise.all([servers.close(), ...sinks.map((each) => each.close?.())]);
   });
 
-  const probeUpstream = createProbe(servers.of(settings.upstream));
-  await registerRoutes(app, { gateway, probeUpstream, metrics, store, adminToken: settings.adminToken, logger });
+  const probeUpstreams = createProbes(settings, servers);
+  await registerRoutes(app, { gateway, probeUpstreams, metrics, store, adminToken: settings.adminToken, logger });
   return () => gateway.openRequests.drain(settings.drainMs);
 }

@@ -15,7 +15,7 @@ const tooLarge = (limit: number) =>
   });
 
 /** A request that was saved on Windows and sent with `curl -d @file` begins with a byte order mark. */
-const withoutByteOrderMark = (bytes: Buffer) =>
+export const withoutByteOrderMark = (bytes: Buffer): Buffer =>
   bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes;
 
 /** The body of a checked request. It counts against the memory budget until it is released. */

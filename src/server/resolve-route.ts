@@ -1,14 +1,18 @@
 // Decides what happens to a request whose path is not exactly that of a checked route.
-import { unescape as percentDecode } from 'node:querystring';
 import { type ApiError, apiError } from '../core/api-error.ts';
 import type { Protocol } from '../protocols/protocol.ts';
+import type { Routing } from '../protocols/routing.ts';
+import { normalisePath, segmentsOf } from './request-path.ts';
 
 /** A route that leads to the upstream. */
 export interface UpstreamRoute {
   kind: 'checked' | 'relayed';
   protocol: Protocol;
-  /** The path on the upstream, under the root that the protocol's routing names. */
+  /** The path on the upstream, under `root`. */
   path: string;
+  root: Routing['upstreamRoot'];
+  /** The request may change the server's models, which not every client is allowed to do. */
+  mayChangeServer?: boolean;
 }
 
 interface RefusedRoute {
@@ -20,29 +24,34 @@ interface RefusedRoute {
 
 export type Route = UpstreamRoute | RefusedRoute;
 
+const READING_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 /** These methods never make a model answer, so they may be relayed even on a checked path. */
-const METHODS_WITHOUT_COMPLETION = ['GET', 'HEAD', 'OPTIONS', 'DELETE'];
-/** A path may be percent-decoded by several servers in a row. No real chain decodes it this often. */
-const DECODING_ROUNDS = 4;
+const METHODS_WITHOUT_COMPLETION = [...READING_METHODS, 'DELETE'];
+
+/**
+ * The paths outside every prefix from which clients learn what the server is. Ollama's CLI asks `/`, and clients of
+ * llama.cpp ask `/props` and `/health`. A client whose base URL lacks `/v1` asks `/models`.
+ */
+const DISCOVERY_PATHS = new Map<string, Routing['upstreamRoot']>([
+  ['/', 'server'],
+  ['/props', 'server'],
+  ['/health', 'server'],
+  ['/models', 'baseUrl'],
+]);
 
 function upstreamRoute(kind: UpstreamRoute['kind'], protocol: Protocol, pathAfterPrefix: string): UpstreamRoute {
   const { prefix, upstreamRoot } = protocol.routing;
-  return { kind, protocol, path: upstreamRoot === 'origin' ? prefix + pathAfterPrefix : pathAfterPrefix };
+  return {
+    kind,
+    protocol,
+    root: upstreamRoot,
+    path: upstreamRoot === 'server' ? prefix + pathAfterPrefix : pathAfterPrefix,
+  };
 }
 
 /** `infix` is whatever stands between the prefix and the protocol's path, such as Azure's `/deployments/NAME`. */
 export const checkedRoute = (protocol: Protocol, infix = ''): UpstreamRoute =>
   upstreamRoute('checked', protocol, infix + protocol.path);
-
-/** Splits a path into segments as the most lenient server would. */
-function segmentsOf(path: string): string[] {
-  let decoded = path;
-  for (let round = 0; round < DECODING_ROUNDS; round++) decoded = percentDecode(decoded);
-  return decoded
-    .split(/[/\\]/)
-    .map((segment) => segment.replace(/[;?#\0].*/s, '').trim())
-    .filter(Boolean);
-}
 
 /** Returns the route for another spelling of the protocol's path, unless it begins with a prefix that we do not know. */
 function routeOfSpelling(protocol: Protocol, segments: string[]): UpstreamRoute | undefined {
@@ -54,10 +63,9 @@ function routeOfSpelling(protocol: Protocol, segments: string[]): UpstreamRoute 
 }
 
 function unknownRoute(method: string, path: string, proxyUrl: string): ApiError {
-  const hint = path.startsWith('/api/') ? " Ollama's own API is not served: use its OpenAI-compatible one." : '';
   return apiError(
     'unknown_route',
-    `No route for ${method} ${path.slice(0, 200)}. The base URL is ${proxyUrl}/v1 for OpenAI clients and ${proxyUrl} for Anthropic ones.${hint}`,
+    `No route for ${method} ${path.slice(0, 200)}. The base URL is ${proxyUrl}/v1 for OpenAI clients and ${proxyUrl} for Anthropic's and Ollama's.`,
   );
 }
 
@@ -67,8 +75,7 @@ function unknownRoute(method: string, path: string, proxyUrl: string): ApiError 
  */
 export function resolveRoute(protocols: readonly Protocol[], method: string, path: string, proxyUrl: string): Route {
   const segments = segmentsOf(path);
-  // The extension is dropped because routers in the style of Rails take `completions.json` for `completions`.
-  const normalised = `/${segments.join('/')}`.toLowerCase().replace(/\.\w*$/, '');
+  const normalised = normalisePath(path);
   const checked = protocols.find(({ routing }) => routing.isCheckedPath(normalised));
   const protocol =
     checked ?? protocols.find(({ routing }) => routing.ownsPath?.(segments)) ?? (protocols[0] as Protocol);
@@ -80,8 +87,11 @@ export function resolveRoute(protocols: readonly Protocol[], method: string, pat
     if (method !== 'POST') return refuse(apiError('method_not_allowed', `Use POST for ${protocol.path}.`));
     return routeOfSpelling(protocol, segments) ?? refuse(unknownRoute(method, path, proxyUrl));
   }
+  const isRead = READING_METHODS.includes(method);
+  const root = isRead && DISCOVERY_PATHS.get(path || '/');
+  if (root) return { kind: 'relayed', protocol, root, path: path || '/' };
   const { prefix } = protocol.routing;
-  return path.startsWith(`${prefix}/`)
-    ? upstreamRoute('relayed', protocol, path.slice(prefix.length))
-    : refuse(unknownRoute(method, path, proxyUrl));
+  if (!path.startsWith(`${prefix}/`)) return refuse(unknownRoute(method, path, proxyUrl));
+  const mayChangeServer = !isRead && protocols.some(({ routing }) => routing.mayChangeServer?.(normalised));
+  return { ...upstreamRoute('relayed', protocol, path.slice(prefix.length)), mayChangeServer };
 }

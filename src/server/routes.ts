@@ -5,7 +5,7 @@ import { PROTOCOLS } from '../protocols/protocols.ts';
 import type { openStore } from '../store/store.ts';
 import type { Log } from '../telemetry/log.ts';
 import type { createMetrics } from '../telemetry/metrics.ts';
-import type { UpstreamStatus } from '../upstream/probe.ts';
+import type { UpstreamStatuses } from '../upstream/probe.ts';
 import type { Gateway } from './gateway.ts';
 import { checkedRoute, type Route, resolveRoute } from './resolve-route.ts';
 
@@ -16,7 +16,7 @@ const INSPECTOR_IS_OFF = 'The inspector is off. To turn it on, set adminToken (C
 /** What the routes are served by. */
 export interface Services {
   gateway: Gateway;
-  probeUpstream(): Promise<UpstreamStatus>;
+  probeUpstreams(): Promise<UpstreamStatuses>;
   metrics: ReturnType<typeof createMetrics>;
   store: ReturnType<typeof openStore>;
   adminToken: string | undefined;
@@ -29,13 +29,13 @@ export async function registerRoutes(app: FastifyInstance, services: Services): 
   registerProxy(app, services);
 }
 
-function registerMonitoring(app: FastifyInstance, { gateway, probeUpstream, metrics }: Services): void {
+function registerMonitoring(app: FastifyInstance, { gateway, probeUpstreams, metrics }: Services): void {
   app.get('/healthz', async () => ({ status: 'ok' }));
   // An outage of the upstream hits every replica alike, so it is reported here but does not make the proxy unready.
   app.get('/readyz', async (_request, reply) =>
     gateway.openRequests.isDraining
       ? reply.code(503).send({ status: 'draining' })
-      : { status: 'ready', upstream: await probeUpstream() },
+      : { status: 'ready', ...(await probeUpstreams()) },
   );
   app.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.render()));
 }

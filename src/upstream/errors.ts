@@ -1,12 +1,7 @@
 import { type ApiError, apiError } from '../core/api-error.ts';
 import type { UpstreamServer } from './upstream-server.ts';
 
-type NetworkError = Error & { code?: string; socket?: { bytesRead?: number } | null };
-
-/** A server may close an idle connection at any moment, including just as we send a request on it. */
-export function wasStaleConnection({ code, socket }: NetworkError): boolean {
-  return code === 'ECONNRESET' || code === 'EPIPE' || (code === 'UND_ERR_SOCKET' && Boolean(socket?.bytesRead));
-}
+type NetworkError = Error & { code?: string };
 
 function causeOf({ code = '', message }: NetworkError): string {
   if (/^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code))

@@ -1,13 +1,32 @@
 import type { Readable } from 'node:stream';
-import type { ApiError } from '../core/api-error.ts';
+import { type ApiError, apiError, unreadable } from '../core/api-error.ts';
 import type { HeaderMap, ResponseHandler, Upstream } from '../core/http.ts';
+import { LIMITS } from '../core/limits.ts';
 import { ConnectionFailed, DispatchHandler } from './dispatch-handler.ts';
-import { networkError, wasStaleConnection } from './errors.ts';
+import { networkError } from './errors.ts';
 import { forRetry } from './headers.ts';
+import { isRepeatable, wasStaleConnection } from './resending.ts';
 import type { UpstreamServer } from './upstream-server.ts';
 
-/** A connection that fails this soon, with no answer, was closed before the request reached the server. */
+/** A reused connection that fails this soon, with no answer, was most likely closed before the request reached it. */
 const STALE_WITHIN_MS = 500;
+const READING_METHODS = ['GET', 'HEAD', 'OPTIONS'];
+
+interface Outgoing {
+  method: string;
+  path: string;
+  headers: HeaderMap;
+  body: Buffer | Readable | null;
+  decompresses: boolean;
+  /** Whether it is safe for the server to get the request twice. This is asked only after a connection has failed. */
+  mayRepeat(): boolean;
+}
+
+export interface WholeResponse {
+  status: number;
+  headers: HeaderMap;
+  body: Buffer;
+}
 
 /** Sends the upstream requests that are made for one client request, one at a time. */
 export class UpstreamClient implements Upstream {
@@ -28,12 +47,43 @@ export class UpstreamClient implements Upstream {
     // We have to read the reply, and a compressor would also delay the text of a stream.
     headers['accept-encoding'] = 'identity';
     headers['content-length'] = `${body.length}`;
-    return this.#request('POST', headers, body, handler, true);
+    const mayRepeat = () => isRepeatable(body);
+    return this.#request({ method: 'POST', path: this.#path, headers, body, decompresses: true, mayRepeat }, handler);
   }
 
   /** Passes a request on without looking at it or at its response. */
-  relay(method: string, body: Readable | null, handler: ResponseHandler): Promise<void> {
-    return this.#request(method, this.#headers, body, handler, false);
+  relay(method: string, body: Buffer | Readable | null, handler: ResponseHandler): Promise<void> {
+    const mayRepeat = () => body === null && READING_METHODS.includes(method);
+    const headers = this.#headers;
+    return this.#request({ method, path: this.#path, headers, body, decompresses: false, mayRepeat }, handler);
+  }
+
+  /** Fetches a short document, such as a list of models, with the credentials of this client's request. */
+  async get(timeoutMs: number, path = this.#path): Promise<WholeResponse> {
+    const head = { status: 0, headers: {} };
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const handler: ResponseHandler = {
+      head: (status, headers) => Object.assign(head, { status, headers }),
+      data(chunk) {
+        size += chunk.length;
+        if (size > LIMITS.heldReplyBytes) throw unreadable('it is too large');
+        chunks.push(chunk);
+        return undefined;
+      },
+    };
+    const tooSlow = () => apiError('upstream_timeout', `The upstream did not answer within ${timeoutMs} ms.`);
+    const timer = setTimeout(() => this.#dispatch?.stop(tooSlow()), timeoutMs).unref();
+    const headers = { ...this.#headers, 'accept-encoding': 'identity', 'content-length': undefined };
+    try {
+      await this.#request(
+        { method: 'GET', path, headers, body: null, decompresses: true, mayRepeat: () => true },
+        handler,
+      );
+    } finally {
+      clearTimeout(timer);
+    }
+    return { ...head, body: Buffer.concat(chunks) };
   }
 
   stop(): void {
@@ -46,17 +96,12 @@ export class UpstreamClient implements Upstream {
     this.#dispatch?.stop(reason);
   }
 
-  async #request(
-    method: string,
-    headers: HeaderMap,
-    body: Buffer | Readable | null,
-    handler: ResponseHandler,
-    decompresses: boolean,
-  ): Promise<void> {
+  async #request(outgoing: Outgoing, handler: ResponseHandler): Promise<void> {
+    const { method, path, headers, body, decompresses } = outgoing;
     const { dispatcher, origin, settings } = this.#server;
     const { timeoutMs } = settings;
-    // A request that was lost on a stale connection is sent once more, unless its body was a stream that is now spent.
-    for (let mayResend = body === null || Buffer.isBuffer(body); ; mayResend = false) {
+    // A request that was lost on a stale connection is sent once more.
+    for (let isResent = false; ; isResent = true) {
       if (this.#cancelReason) throw this.#cancelReason;
       const dispatch = new DispatchHandler(handler, decompresses);
       const sentAt = performance.now();
@@ -64,7 +109,7 @@ export class UpstreamClient implements Upstream {
       dispatcher.dispatch(
         {
           origin,
-          path: this.#path,
+          path,
           method,
           headers,
           body,
@@ -78,9 +123,9 @@ export class UpstreamClient implements Upstream {
       } catch (error) {
         if (!(error instanceof ConnectionFailed)) throw error;
         const cause = error.cause as Error;
-        const neverArrived =
+        const wasLost =
           !dispatch.hasAnswered && performance.now() - sentAt < STALE_WITHIN_MS && wasStaleConnection(cause);
-        if (!neverArrived || !mayResend) throw networkError(cause, this.#server);
+        if (!wasLost || isResent || !outgoing.mayRepeat()) throw networkError(cause, this.#server);
       }
     }
   }

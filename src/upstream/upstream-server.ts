@@ -4,6 +4,11 @@ import type { Routing } from '../protocols/routing.ts';
 import { createDispatcher } from './dispatcher.ts';
 import { forwardProxyFor } from './forward-proxy.ts';
 
+const OLLAMA_PORT = '11434';
+
+/** Equal for two upstreams that are one server under one account, although profiles may give them other timeouts. */
+export const identityOf = ({ url, query, apiKey }: UpstreamSettings): string => JSON.stringify([url, query, apiKey]);
+
 /** A model server and the connections to it. */
 export class UpstreamServer {
   readonly settings: UpstreamSettings;
@@ -12,6 +17,10 @@ export class UpstreamServer {
   readonly basePath: string;
   /** The host and port of the forward proxy through which the server is reached, if there is one. */
   readonly forwardProxyHost?: string;
+  /** The server is on Ollama's port, or a reply has shown it to be Ollama. */
+  isOllama: boolean;
+  /** Where the server's own routes begin. It is empty unless a gateway serves it under a path, such as `/ollama`. */
+  readonly #rootPath: string;
 
   constructor(settings: UpstreamSettings) {
     const url = new URL(settings.url);
@@ -19,13 +28,15 @@ export class UpstreamServer {
     this.settings = settings;
     this.origin = url.origin;
     this.basePath = url.pathname.replace(/\/$/, '');
+    this.#rootPath = this.basePath.replace(/\/(v1|api)$/, '');
+    this.isOllama = url.port === OLLAMA_PORT;
     this.forwardProxyHost = proxy?.host;
     this.dispatcher = createDispatcher(url, proxy, settings.ca);
   }
 
   /** Returns the path and query to request. The query is the one in `upstream.url` together with the client's. */
   pathTo(path: string, query = '', root: Routing['upstreamRoot'] = 'baseUrl'): string {
-    const fullPath = root === 'origin' ? path : this.basePath + path;
+    const fullPath = (root === 'server' ? this.#rootPath : this.basePath) + path;
     const configured = this.settings.query;
     const fullQuery = configured ? joinQueries(configured, query) : query;
     return fullQuery ? `${fullPath}?${fullQuery}` : fullPath;

@@ -99,11 +99,28 @@ describe.each(WAYS)('$protocol, stream: $stream', (way) => {
     expect(upstream.requests).toHaveLength(2);
   });
 
-  test('an upstream that resets every request is asked twice at most', async () => {
+  test('an upstream that resets a new connection is not asked again', async () => {
     const upstream = await startUpstream((response) => response.socket?.resetAndDestroy());
     expect((await ask(await startProxy({ upstream: upstream.url }), way)).status).toBe(502);
-    expect(upstream.requests.length).toBeLessThanOrEqual(2);
+    expect(upstream.requests).toHaveLength(1);
   });
+});
+
+test.each([
+  ['POST', '/v1/responses', { input: 'Go.', tools: [{ type: 'web_search' }] }, 2],
+  ['POST', '/v1/responses', { input: 'Go.', conversation: 'conv_1' }, 1],
+  ['POST', '/v1/responses', { input: 'Go.', tools: [{ type: 'mcp', server_label: 'mail' }] }, 1],
+  ['POST', '/v1/messages', { messages: [], thread: { previous_message_id: 'msg_1' } }, 1],
+  ['POST', '/v1/completions', { model: 'a' }, 1],
+  ['POST', '/v1/batches/batch_1/cancel', undefined, 1],
+  ['GET', '/v1/models', undefined, 2],
+])('after a reset on a reused connection, %s %s with %j has been sent %i times', async (method, path, body, count) => {
+  const upstream = await startUpstream(json({}));
+  const proxy = await startProxy({ upstream: upstream.url });
+  await send(proxy, { method: 'GET', path: '/v1/models' });
+  upstream.script((response) => response.socket?.resetAndDestroy());
+  const { status } = await send(proxy, { method, path, body: body ? JSON.stringify(body) : '' });
+  expect([status, upstream.requests.length]).toEqual([502, count]);
 });
 
 test.each([301, 302, 303, 307, 308])('a %i is followed neither by the proxy nor by its client', async (status) => {

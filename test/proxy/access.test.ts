@@ -49,17 +49,39 @@ test.each([
   [{ host: 'rebound.example', origin: 'http://rebound.example' }, 403],
   [{ host: 'localhost:1' }, 200],
   [{ origin: 'https://app.example' }, 200],
-  [{ host: 'llm.internal:8787' }, 200],
+  [{ host: 'llm.corp.example:8787' }, 200],
 ])('while it holds a key, %j gets %i', async (headers, status) => {
   const upstream = await startUpstream(HELLO);
   const proxy = await startProxy({
     upstream: { url: upstream.url, apiKey: 'sk-operator' },
     allowedOrigins: ['https://app.example'],
-    allowedHosts: ['*.internal'],
+    allowedHosts: ['*.corp.example'],
   });
   expect((await send(proxy, { headers })).status).toBe(status);
   expect((await send(proxy, { method: 'GET', path: '/v1/models', headers })).status).toBe(status);
   expect(upstream.requests).toHaveLength(status === 200 ? 2 : 0);
+});
+
+test.each([
+  ['rebound.example', 403],
+  ['localhost.rebound.example', 403],
+  ['127.0.0.1.rebound.example', 403],
+  ['host.docker.internal:8787', 200],
+  ['app.localhost', 200],
+  ['192.0.2.7:8787', 200],
+  ['[::1]:8787', 200],
+  ['llm.corp.example', 200],
+])('on loopback with no key, the host %s gets %i', async (host, status) => {
+  const upstream = await startUpstream(HELLO);
+  const proxy = await startProxy({ upstream: upstream.url, allowedHosts: ['*.corp.example'] });
+  for (const path of ['/v1/chat/completions', '/api/pull'])
+    expect((await send(proxy, { path, headers: { host }, body: '{}' })).status).toBe(status);
+  expect(upstream.requests).toHaveLength(status === 200 ? 2 : 0);
+});
+
+test('beyond loopback with no key, any host name works', async () => {
+  const proxy = await startProxy({ upstream: (await startUpstream(HELLO)).url, host: '0.0.0.0' });
+  expect(await send(proxy, { headers: { host: 'callsieve:8787' } })).toMatchObject({ status: 200 });
 });
 
 test('a client key works under any host name', async () => {

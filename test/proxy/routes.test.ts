@@ -42,8 +42,11 @@ test.each([
   ['GET', '/v1/..%5cadmin', 400],
   ['GET', '/v1/..;/admin', 400],
   ['PUT', '/v1/chat/completions', 405],
-  ['POST', '/api/chat', 404],
-  ['GET', '/', 404],
+  ['PUT', '/api/chat', 405],
+  ['POST', '/api/x/../chat', 400],
+  ['POST', '/api/v0/chat/completions', 404],
+  ['POST', '/props', 404],
+  ['GET', '/admin', 404],
 ])('%s %s is refused with %i', async (method, path, status) => {
   const upstream = await startUpstream();
   const proxy = await startProxy({ upstream: upstream.url });
