@@ -1,4 +1,4 @@
-# callsieve before Ollama. Clients use http://127.0.0.1:8787/v1; see docs/operating.md.
+# callsieve before Ollama. Clients use http://127.0.0.1:8787/v1, and Ollama's own leave off /v1; see docs/operating.md.
 services:
   callsieve:
     build: .
@@ -24,6 +24,10 @@ services:
   # It publishes no port, so no call can go round the proxy.
   ollama:
     image: ollama/ollama
+    environment:
+      # Ollama silently drops the oldest messages past this many tokens. Its default of 4,096 on most machines is less
+      # than a coding agent's system prompt. A larger context takes more memory.
+      OLLAMA_CONTEXT_LENGTH: ${OLLAMA_CONTEXT_LENGTH:-65536}
     volumes:
       - models:/root/.ollama
     restart: unless-stopped
