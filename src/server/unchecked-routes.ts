@@ -4,7 +4,7 @@ import type { Json } from '../util/json/json.ts';
 
 /** These store or measure a request, or take no tools at all. */
 const MAKES_NO_CALLS =
-  /[/:](count_?tokens|input_tokens|compact|(de)?tokenize|apply-template|render|embed(dings)?|(batch)?embedcontents?|rerank|moderations|api\/(generate|show|create))$|\/(audio|images|vector_stores|fine_tuning|evals)(\/|$)/;
+  /[/:](count_?tokens|input_tokens|compact|(de)?tokenize|apply-template|render|embed(dings)?|(batch)?embedcontents?|rerank|moderations|completions|api\/(generate|show|create))$|\/(audio|images|vector_stores|fine_tuning|evals)(\/|$)/;
 /** These take a file, which may be JSON but is not a request. */
 const UPLOAD = /\/(files|uploads|blobs)(\/|$)/;
 /** These APIs deliver their calls in a later request or over another connection, and have no checked counterpart. */
