@@ -43,7 +43,7 @@ test('its other routes are under the prefix too', async () => {
   for (const path of ['healthz', 'readyz', 'metrics', '_callsieve', '_callsieve/page.js', '_callsieve/api/requests'])
     expect((await fetch(`${url}/${path}`, { headers: { authorization: 'Bearer secret' } })).status, path).toBe(200);
   expect((await fetch(`${url}/_callsieve/api/requests`)).status).toBe(401);
-  expect(await (await fetch(`${url}/api/chat`)).text()).toContain(`${url}/v1`);
+  expect(await (await fetch(`${url}/nowhere`)).text()).toContain(`${url}/v1`);
 });
 
 test("the app keeps its routes, JSON parser and 404, and the upstream gets the client's bytes", async () => {
