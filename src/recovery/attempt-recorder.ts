@@ -4,9 +4,11 @@ import type { RetryStrategyName } from '../core/options.ts';
 import type { Reply, Usage } from '../core/reply.ts';
 import type { UpstreamReply } from '../streaming/response-reader.ts';
 import { headerText } from '../util/text/header-text.ts';
+import { isSound } from '../validation/judge.ts';
 import { recordFailure } from './record-failure.ts';
 import { endingOf, recordRepair, recordVerdict } from './record-verdict.ts';
 import type { RequestContext } from './request-context.ts';
+import { SecretMasker } from './secrets/secret-masker.ts';
 import type { JudgedCandidate } from './strategy.ts';
 
 const MODEL_LENGTH = 200;
@@ -31,6 +33,8 @@ export class AttemptRecorder {
   readonly #replies: Reply[] = [];
   #ending?: Ending;
   #failure?: Failure;
+  /** The records hold secrets, and only masked copies are emitted. A request that is sound at once needs no masker. */
+  #secrets?: SecretMasker;
 
   constructor(context: RequestContext) {
     this.#context = context;
@@ -83,14 +87,18 @@ export class AttemptRecorder {
     this.#replies[attempt.attempt - 1] = judged.reply;
     this.#close();
 
+    if (attempt.attempt > 1 || attempt.ignored || !judged.verdicts.every(isSound))
+      this.#masker.learn(judged, attempt.text !== undefined);
+
     const { sink, about } = this.#context;
     const { requestId } = about;
-    for (const fault of attempt.ignored ?? []) {
+    for (const fault of attempt.ignored?.map((each) => this.#masker.maskFinding(each)) ?? []) {
       const tool = fault.tool ?? undefined;
       sink.emit({ event: 'fault_ignored', requestId, tool, message: describeFault(fault), faults: [fault] });
     }
     if (!judged.validation.request.moreToolsUpstream) return;
-    for (const { name: tool } of attempt.calls.filter(({ declared }) => !declared)) {
+    for (const { name } of attempt.calls.filter(({ declared }) => !declared)) {
+      const tool = this.#masker.maskMessage(name);
       const message = 'The tool is not in the request and may be stored upstream, so its call was not checked.';
       sink.emit({ event: 'tool_not_checked', requestId, tool, message });
     }
@@ -105,7 +113,8 @@ export class AttemptRecorder {
 
   /** The attempt in progress, if there is one, ends without a verdict. */
   failed(error: unknown): void {
-    this.#failure = recordFailure(error, this.#context);
+    const { error: code, cause } = recordFailure(error, this.#context);
+    this.#failure = { error: code, cause: cause && this.#masker.maskMessage(cause) };
     if (this.#open) Object.assign(this.#open, this.#failure);
     this.#close();
   }
@@ -131,7 +140,8 @@ export class AttemptRecorder {
     this.#close();
     this.#emitRejection();
     const { upstream, traceparent, tracestate } = this.#context.about;
-    const { attempts, elapsedMs: ms } = this;
+    const { elapsedMs: ms } = this;
+    const attempts = this.#secrets ? this.attempts.map((each) => this.#masker.maskAttempt(each)) : this.attempts;
     const failure = outcome === 'failed' ? this.#failure : undefined;
     // The fields are spelt out, because a spread costs a measurable share of a small request.
     const { requestId, protocol, model, stream, label, agent, conversation, profile } = this.#about();
@@ -158,6 +168,12 @@ export class AttemptRecorder {
     });
   }
 
+  get #masker(): SecretMasker {
+    const { request, settings } = this.#context;
+    this.#secrets ??= new SecretMasker(request.tools, settings.pinnedTools);
+    return this.#secrets;
+  }
+
   #close(): void {
     if (this.#open) this.#open.ms = performance.now() - this.#openedAt;
     this.#open = undefined;
@@ -167,7 +183,7 @@ export class AttemptRecorder {
     if (this.#isRejectionEmitted || !this.#rejected) return;
     this.#isRejectionEmitted = true;
     const event = this.#rejected.faults.length > 0 ? 'call_rejected' : 'reply_suspected';
-    this.#context.sink.emit({ event, ...this.#about(), ...this.#rejected });
+    this.#context.sink.emit({ event, ...this.#about(), ...this.#masker.maskAttempt(this.#rejected) });
   }
 
   #about(): About {

@@ -4,8 +4,10 @@ import { FAULTS, type Finding, isIgnorable } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Call, Choice, Reply } from '../core/reply.ts';
 import { findTool, type Tool } from '../core/tool.ts';
+import { isObject } from '../util/json/value.ts';
 import { leakIn } from '../validation/checks/leak.ts';
 import { type ChoiceVerdict, findingsOf, isSound } from '../validation/judge.ts';
+import { pathWithoutData } from './path-without-data.ts';
 import type { RequestContext } from './request-context.ts';
 import type { JudgedCandidate } from './strategy.ts';
 
@@ -51,13 +53,19 @@ function noteFinding(recorded: RecordedCall, call: Call, finding: Finding, { too
     recorded.pinnedSchema ??= (findTool(pinnedTools, call) ?? findTool(pinnedTools, { name: call.name }))?.schema;
 }
 
+function recordPath({ path, tool }: Finding, { tools, pinnedTools, keepsValues }: Capture): string | null {
+  if (keepsValues || !path) return path;
+  const schemas = [...tools, ...pinnedTools].filter(({ name }) => name === tool).map(({ schema }) => schema);
+  return pathWithoutData(path, schemas.filter(isObject));
+}
+
 /** The calls of all choices are recorded in one list, and `firstCall` is where those of this finding's choice begin. */
 function recordFinding(finding: Finding, firstCall: number, capture: Capture): RecordedFinding {
-  const { code, tool, path, message, call, schemaPath } = finding;
+  const { code, tool, message, call, schemaPath } = finding;
   return {
     code,
     tool: tool && recordName(tool, capture),
-    path,
+    path: recordPath(finding, capture),
     message: capture.keepsValues ? message : FAULTS[code],
     call: call === undefined ? undefined : firstCall + call,
     schemaPath,
