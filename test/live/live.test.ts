@@ -1,31 +1,14 @@
 // The proxy before a real model server. docs/contributing.md says how to start one.
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { describe, expect, test, vi } from 'vitest';
-import type { SettingsInput } from '../../src/config/settings.ts';
-import { PROTOCOLS } from '../../src/protocols/protocols.ts';
-import { ask, WAYS } from '../support/clients.ts';
-import { startProxy } from '../support/proxy.ts';
-
-const { LIVE_UPSTREAM: upstream, LIVE_MODEL: model, LIVE_PYTHON: python = 'python3' } = process.env;
-if (!upstream || !model) throw new Error('Set LIVE_UPSTREAM and LIVE_MODEL, as docs/contributing.md says.');
+import { describe, expect, test } from 'vitest';
+import { ask, PROTOCOLS, WAYS } from '../support/clients.ts';
+import { PATHS } from '../support/wire/request.ts';
+import { model, proxyWith, python, run, upstream } from './support.ts';
 
 /** A server refuses an empty request on a route that it has, and answers 404 on one that it has not. */
 const spoken: string[] = [];
-for (const { name, path } of PROTOCOLS) {
+for (const name of PROTOCOLS) {
+  const path = PATHS[name].replace('/v1', '');
   if ((await fetch(upstream + path, { method: 'POST', body: '{}' })).status !== 404) spoken.push(name);
-}
-
-async function run([program = '', ...args]: string[], env = {}): Promise<string> {
-  return (await promisify(execFile)(program, args, { env: { ...process.env, ...env } })).stdout;
-}
-
-async function proxyWith(settings: SettingsInput = {}) {
-  const { url, events } = await startProxy({ upstream, ...settings });
-  const done = () => events.filter((event) => event.event === 'request_done');
-  // A stream's client may be finished a moment before the proxy is.
-  const requests = (count: number) => vi.waitUntil(() => done().length >= count && done(), 5000);
-  return { url, requests };
 }
 
 describe.each([
@@ -45,7 +28,7 @@ describe.each([
   { client: 'openai', protocol: 'chat' },
   { client: 'openai', protocol: 'responses' },
   { client: 'anthropic', protocol: 'messages' },
-  ...PROTOCOLS.map(({ name }) => ({ client: 'pydantic-ai', protocol: name })),
+  ...PROTOCOLS.map((protocol) => ({ client: 'pydantic-ai', protocol })),
 ])('$client on $protocol', ({ client, protocol }) => {
   test.skipIf(!spoken.includes(protocol)).each(['whole', 'streamed'])(
     'goes on after a hidden retry, %s',
