@@ -6,7 +6,7 @@ import { resolveSettings } from '../../src/config/resolve.ts';
 import { startServer } from '../../src/server/server.ts';
 import { BAD, GOOD, LIST, TOOLS } from '../support/clients.ts';
 import { chatBody, send } from '../support/http.ts';
-import { startProxy } from '../support/proxy.ts';
+import { DEFAULT_RECOVERY, startProxy } from '../support/proxy.ts';
 import { json } from '../support/upstream.ts';
 import type { Loose } from '../support/wire/dialect.ts';
 import { chat, NDJSON, ndjson, QUESTION, startOllama } from './support.ts';
@@ -72,6 +72,19 @@ describe.each([false, true])('stream: %s', (stream) => {
       expect(JSON.parse(received.trim().split('\n').at(-1) ?? '')).toMatchObject({ code: 'wrong_type', attempts: 3 });
     },
   );
+
+  test('a call is regenerated under a format, with the same messages and options', async () => {
+    const written = { text: `{\n"name": "book_room",\n"arguments": {\n"room": "attic",\n"guests": 2}}` };
+    const upstream = await startOllama({ calls: [{ ...GOOD, arguments: { guests: 2 } }] }, written);
+    const proxy = await startProxy({ upstream: upstream.url, ...DEFAULT_RECOVERY });
+    const { calls, text } = await chat(proxy, { stream, options: { num_ctx: 8192, temperature: 1 } });
+    expect([calls.map((call) => JSON.parse(call.arguments)), text]).toEqual([[JSON.parse(GOOD.arguments)], '']);
+    expect(upstream.requests[1]?.body).toMatchObject({
+      messages: [QUESTION],
+      format: expect.any(Object),
+      options: { num_ctx: 8192, temperature: 0 },
+    });
+  });
 
   test('onExhausted: message ends in an answer', async () => {
     const upstream = await startOllama(json(PARSER_ERROR, 500));
