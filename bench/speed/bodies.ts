@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import type { ProtocolName } from '../../test/support/clients.ts';
 import { type BenchTool, edit, text, type Workload } from './workloads.ts';
 
 interface Shapes {
@@ -9,7 +8,7 @@ interface Shapes {
   round(id: string, call: { name: string; arguments: string }, result: string): object[];
 }
 
-export const SHAPES: Record<ProtocolName, Shapes> = {
+export const SHAPES: Record<NonNullable<Workload['protocol']>, Shapes> = {
   chat: {
     path: '/v1/chat/completions',
     history: 'messages',
@@ -35,6 +34,15 @@ export const SHAPES: Record<ProtocolName, Shapes> = {
     round: (id, call, content) => [
       { role: 'assistant', content: [{ type: 'tool_use', id, name: call.name, input: JSON.parse(call.arguments) }] },
       { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] },
+    ],
+  },
+  ollama: {
+    path: '/api/chat',
+    history: 'messages',
+    tool: (tool) => ({ type: 'function', function: tool }),
+    round: (id, { name, arguments: text }, content) => [
+      { role: 'assistant', tool_calls: [{ id, function: { name, arguments: JSON.parse(text) } }] },
+      { role: 'tool', tool_name: name, content },
     ],
   },
 };

@@ -4,13 +4,14 @@ import { Agent, createServer, type IncomingMessage, request, type ServerResponse
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ollama } from '../../test/ollama/wire.ts';
 import { chat } from '../../test/support/wire/chat.ts';
 import { messages } from '../../test/support/wire/messages.ts';
 import { createResponses } from '../../test/support/wire/responses.ts';
 import { bodiesOf, SHAPES } from './bodies.ts';
 import type { Workload } from './workloads.ts';
 
-const DIALECTS = { chat, messages, responses: createResponses() };
+const DIALECTS = { chat, messages, ollama, responses: createResponses() };
 
 /** `pace` is awaited after each event of a stream. */
 export interface Served extends Workload {
@@ -25,9 +26,10 @@ function prepare({ protocol = 'chat', stream, replies, pace = () => nextTurn() }
       Buffer.from(part),
     ),
   );
+  const streamType = protocol === 'ollama' ? 'application/x-ndjson' : 'text/event-stream';
   return async (response: ServerResponse, isRetry: boolean) => {
     const parts = prepared[isRetry ? 1 : 0] as Buffer[];
-    response.setHeader('content-type', stream ? 'text/event-stream' : 'application/json');
+    response.setHeader('content-type', stream ? streamType : 'application/json');
     if (!stream) return response.end(parts[0]);
     for (const [index, part] of parts.entries()) {
       if (!response.write(part)) await once(response, 'drain');
@@ -67,7 +69,7 @@ export function opener(port: number, workload: Workload, position = 0): () => Pr
 export async function readToEnd(response: IncomingMessage, status = 200): Promise<void> {
   let last: Buffer | undefined;
   await finished(response.on('data', (chunk) => (last = chunk)));
-  const endsInError = status === 200 && /"error":\{/.test(`${last?.subarray(-2000)}`);
+  const endsInError = status === 200 && /"error":[{"]/.test(`${last?.subarray(-2000)}`);
   if (response.statusCode !== status || endsInError)
     throw new Error(`unexpected ${response.statusCode}: ${last?.subarray(-300)}`);
 }

@@ -10,7 +10,7 @@ export interface BenchTool {
 
 export interface Workload {
   name: string;
-  protocol?: ProtocolName;
+  protocol?: ProtocolName | 'ollama';
   stream?: boolean;
   tools: BenchTool[];
   /** The size of the conversation, and of an image in it. */
@@ -80,6 +80,9 @@ const RULES: SettingsInput = {
   skills: [{ name: 'billing', keywords: ['invoice'], tools: ['edit_3'] }],
 };
 
+/** These workloads measure a rejection and a retry, which repair would otherwise prevent. */
+const FEEDBACK_ONLY: SettingsInput = { repair: false, recovery: ['feedback'] };
+
 export function workloads(newSchemas: object[] = [SCHEMA]): Workload[] {
   const small = { tools: tools(2), replies: [{ calls: [edit(1)] }] };
   const agent = { tools: tools(40), historyBytes: 180_000, replies: [{ calls: [edit(3)] }] };
@@ -95,10 +98,11 @@ export function workloads(newSchemas: object[] = [SCHEMA]): Workload[] {
   });
   const wrong = { calls: [edit(1, '4')] };
   return [
-    ...(['chat', 'responses', 'messages'] as const).flatMap((protocol) => [
+    ...(['chat', 'responses', 'messages', 'ollama'] as const).flatMap((protocol) => [
       { name: `${protocol}: 1 KB`, protocol, ...small },
       { name: `${protocol}: 200 KB, 40 tools`, protocol, ...agent },
-      { name: `${protocol}: stream of 350 events`, protocol, ...streamOf(1500) },
+      // Ollama sends a call as one event, so more text makes up the number.
+      { name: `${protocol}: stream of 350 events`, protocol, ...streamOf(protocol === 'ollama' ? 1740 : 1500) },
     ]),
     { name: '4 MB image', ...small, imageBytes: 4e6 },
     { name: '40 MB image', ...small, imageBytes: 4e7 },
@@ -116,13 +120,14 @@ export function workloads(newSchemas: object[] = [SCHEMA]): Workload[] {
     { name: '100 KB argument in 4-byte pieces', ...argumentOf(1e5) },
     { name: '1 MB argument in 4-byte pieces', ...argumentOf(1e6) },
     { name: '1 MB argument, not streamed', ...small, replies: [{ calls: [edit(16_000)] }] },
-    { name: 'rejected', ...small, replies: [wrong], settings: { retries: 0 }, status: 400 },
+    { name: 'rejected', ...small, replies: [wrong], settings: { ...FEEDBACK_ONLY, retries: 0 }, status: 400 },
     { name: 'repaired', ...small, replies: [wrong], settings: { repair: true } },
-    { name: 'retried (two upstream requests)', ...small, replies: [wrong, ...small.replies] },
+    { name: 'retried (two upstream requests)', ...small, replies: [wrong, ...small.replies], settings: FEEDBACK_ONLY },
     {
       name: 'retried stream (two upstream requests)',
       ...streamOf(1500),
       replies: [{ text: text(1500), pieces: 5, ...wrong }, ...small.replies],
+      settings: FEEDBACK_ONLY,
     },
     { name: 'rules on: 1 KB', ...small, settings: RULES },
     { name: 'rules on: 200 KB, 40 tools', ...agent, settings: RULES },

@@ -1,9 +1,8 @@
 // Sends one planned request, and holds what comes back against the plan.
 import { Agent, request } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
-import { PATHS, requestBody } from '../support/wire/request.ts';
 import { rendered } from './model.ts';
-import { hasForeignMark, type Plan } from './plan.ts';
+import { bodyOf, hasForeignMark, type Plan, pathOf } from './plan.ts';
 import { isValid, parsed, type Reading, read } from './reading.ts';
 import type { Tally } from './tally.ts';
 
@@ -23,12 +22,12 @@ function send(port: number, plan: Plan): Promise<Response> {
   const headers = {
     authorization: `Bearer ${plan.number}`,
     'content-type': 'application/json',
-    ...(plan.story === 'repaired' && { 'x-callsieve-profile': 'repairing' }),
+    ...((plan.story === 'repaired' || plan.story === 'regenerated') && { 'x-callsieve-profile': plan.story }),
   };
-  const path = PATHS[plan.protocol];
+  const path = pathOf(plan);
   const sending = request({ host: '127.0.0.1', port, method: 'POST', path, headers, agent, timeout: GIVE_UP_MS });
   const leave = () => sending.destroy();
-  sending.on('timeout', leave).end(requestBody(plan));
+  sending.on('timeout', leave).end(bodyOf(plan));
   const leaving = plan.client === 'leavesAtOnce' ? setTimeout(leave, plan.number % 20) : undefined;
   return new Promise<Response>((resolve) => {
     const fail = () => resolve({ body: '', isWhole: false });

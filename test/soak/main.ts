@@ -70,7 +70,11 @@ try {
   const store = await postgres.newDatabase();
   const config = join(folder, 'callsieve.json');
   const upstream = { url: `http://127.0.0.1:${(model.address() as AddressInfo).port}/v1`, timeoutMs: STALL_MS };
-  await writeFile(config, JSON.stringify({ upstream, store, profiles: { repairing: { repair: true } } }));
+  // Each story is about one strategy, and its profile has only that one.
+  const profiles = { repaired: { repair: true }, regenerated: { recovery: ['regenerate'] } };
+  // nginx sends the name of its upstream block as the Host header.
+  const settings = { upstream, store, allowedHosts: ['callsieve'], repair: false, recovery: ['feedback'], profiles };
+  await writeFile(config, JSON.stringify(settings));
   const replicas = [new Replica(config, tally), new Replica(config, tally)] as const;
   const [steady, restarted] = replicas;
   const stopReplicas = () => Promise.all(replicas.map((replica) => replica.stop()));

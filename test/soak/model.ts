@@ -2,16 +2,16 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
+import { ollama } from '../ollama/wire.ts';
 import { chat } from '../support/wire/chat.ts';
 import type { Loose, Said } from '../support/wire/dialect.ts';
 import { messages } from '../support/wire/messages.ts';
-import { PATHS, requestBody } from '../support/wire/request.ts';
 import { createResponses } from '../support/wire/responses.ts';
-import { hasForeignMark, type Plan, planOf, type Trouble } from './plan.ts';
+import { bodyOf, hasForeignMark, type Plan, pathOf, planOf, type Trouble } from './plan.ts';
 import { parsed } from './reading.ts';
 import type { Tally } from './tally.ts';
 
-const DIALECTS = { chat, responses: createResponses(), messages };
+const DIALECTS = { chat, responses: createResponses(), messages, ollama };
 const GARBAGE = Buffer.from('\x00\xff\xfe}{ <html>\r\n\r\ndata: {"unended\n\n', 'latin1');
 
 /** One attempt's reply as it is on the wire. */
@@ -39,14 +39,23 @@ const SENDERS: Record<Trouble, (response: ServerResponse, head: Buffer, tail: Bu
 
 const isModels = (item: Loose) => item?.role === 'assistant' || item?.type === 'function_call';
 
+/** Whether the body is the first one with nothing added but a schema, in any protocol's field, and a temperature. */
+function asksUnderGrammar(body: Loose, first: object): boolean {
+  const { response_format, text, output_config, format, temperature: _, options: __, ...rest } = body ?? {};
+  return Boolean(response_format ?? text ?? output_config ?? format) && isDeepStrictEqual(rest, first);
+}
+
 /** Which attempt a body is, from 0, or undefined unless it is this request's and nothing else. */
 function attemptOf(text: string, plan: Plan): number | undefined {
-  const first = requestBody(plan);
+  const first = bodyOf(plan);
   if (text === first) return 0;
   const body = parsed(text);
   const history: Loose[] = body?.messages ?? body?.input ?? [];
   if (DIALECTS[plan.protocol].refusal(body ?? {})) return undefined;
+  if (plan.story === 'regenerated') return asksUnderGrammar(body, JSON.parse(first)) ? 1 : undefined;
   const added = history.splice(1);
+  // The proxy tells Ollama not to make room for a retry by dropping the question.
+  if (plan.protocol === 'ollama' && body?.truncate === false) delete body.truncate;
   if (!isDeepStrictEqual(body, JSON.parse(first)) || hasForeignMark(JSON.stringify(added), plan.number))
     return undefined;
   return added.filter((item, index) => isModels(item) && !isModels(added[index - 1])).length;
@@ -55,7 +64,7 @@ function attemptOf(text: string, plan: Plan): number | undefined {
 export async function startModel(seed: number, tally: Tally): Promise<Server> {
   function answer({ url, headers }: IncomingMessage, text: string, response: ServerResponse): void {
     const plan = planOf(seed, Number(headers.authorization?.replace('Bearer ', '')));
-    const attempt = url === PATHS[plan.protocol] ? attemptOf(text, plan) : undefined;
+    const attempt = url === pathOf(plan) ? attemptOf(text, plan) : undefined;
     tally.count('upstream: requests');
     if (attempt === undefined) tally.breach("upstream requests with another's bytes", `${plan.number}: ${text}`);
     if (attempt === undefined || attempt >= plan.attempts.length) return void response.writeHead(500).end();
@@ -64,7 +73,8 @@ export async function startModel(seed: number, tally: Tally): Promise<Server> {
     if (trouble !== 'none') tally.count('upstream: resets, stalls, errors and garbage');
     const bytes = Buffer.from(rendered(plan, attempt));
     const at = 1 + Math.floor((bytes.length - 1) * plan.troubleAt.share);
-    response.setHeader('content-type', plan.stream ? 'text/event-stream' : 'application/json');
+    const streamType = plan.protocol === 'ollama' ? 'application/x-ndjson' : 'text/event-stream';
+    response.setHeader('content-type', plan.stream ? streamType : 'application/json');
     SENDERS[trouble](response, bytes.subarray(0, at), bytes.subarray(at));
   }
 

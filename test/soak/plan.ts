@@ -1,10 +1,10 @@
 // What each request is and what befalls it. The client and the model both work it out from the seed and the number.
 import { hash } from 'node:crypto';
 import type { Said, ScriptedCall } from '../support/wire/dialect.ts';
-import type { Wording } from '../support/wire/request.ts';
+import { PATHS, requestBody, type Wording } from '../support/wire/request.ts';
 
 /** Each table gives shares in thousandths. */
-const STORIES = { valid: 520, answer: 130, retried: 150, leaked: 60, repaired: 80, rejected: 60 };
+const STORIES = { valid: 460, answer: 130, retried: 150, leaked: 60, repaired: 80, regenerated: 60, rejected: 60 };
 const TROUBLES = {
   none: 919,
   reset: 10,
@@ -19,14 +19,15 @@ const TROUBLES = {
 };
 const CLIENTS = { stays: 970, leavesAtOnce: 15, leavesMidway: 15 };
 const SIZES = { small: 970, large: 30 };
-const PROTOCOLS = { chat: 334, responses: 333, messages: 333 };
+const PROTOCOLS = { chat: 250, responses: 250, messages: 250, ollama: 250 };
 
 /** Each has a schema of its own for a tool of the same name. */
 const TENANTS = 50;
 
 export type Trouble = keyof typeof TROUBLES;
 
-export interface Plan extends Wording {
+export interface Plan extends Omit<Wording, 'protocol'> {
+  protocol: keyof typeof PROTOCOLS;
   number: number;
   tenant: string;
   story: keyof typeof STORIES;
@@ -39,6 +40,12 @@ export interface Plan extends Wording {
   troubleAt: { attempt: number; share: number };
   client: keyof typeof CLIENTS;
 }
+
+export const pathOf = ({ protocol }: Plan): string => (protocol === 'ollama' ? '/api/chat' : PATHS[protocol]);
+
+/** Ollama's request has the shape of a Chat Completions one. */
+export const bodyOf = (plan: Plan): string =>
+  requestBody({ ...plan, protocol: plan.protocol === 'ollama' ? 'chat' : plan.protocol });
 
 /** Stands in everything that belongs to one request. */
 export const markOf = (number: number): string => `#${number}#`;
@@ -111,6 +118,7 @@ export function planOf(seed: number, number: number): Plan {
     retried: () => [...(roll(3) === 0 ? [wrong()] : []), wrong(), right],
     leaked: () => [{ text: text + leakOf(good) }, right],
     repaired: () => [pick(slipsIn(good))],
+    regenerated: () => [{ calls: [ship({ ...good, boxes: undefined })] }, { text: JSON.stringify(ship(good)) }],
     rejected: () => [wrong(), wrong(), wrong()],
   };
   const manner = { text: roll(2) === 0 ? text : undefined, pieces: 8 + roll(40) };
@@ -121,7 +129,7 @@ export function planOf(seed: number, number: number): Plan {
     protocol: draw(PROTOCOLS),
     stream: roll(2) === 0,
     tools: toolsOf(tenant),
-    question: `Ship ${mark}`.padEnd(filler, ` ${number}`),
+    question: `Ship ${mark} in ${good.boxes} boxes.`.padEnd(filler, ` ${number}`),
     tenant,
     story,
     attempts,

@@ -55,13 +55,23 @@ const READERS: Record<Plan['protocol'], (value: Loose, reading: Reading) => void
     if (block?.type === 'tool_use' || delta?.type === 'input_json_delta')
       extend(reading, index, block?.name, delta?.partial_json);
   },
+  ollama({ message }, reading) {
+    reading.text += message?.content ?? '';
+    for (const { function: call } of message?.tool_calls ?? [])
+      reading.calls.push({ name: call.name, arguments: JSON.stringify(call.arguments) });
+  },
 };
+
+function eventsIn(body: string, protocol: Plan['protocol']): string[] {
+  if (protocol === 'ollama') return body.split('\n');
+  return body.startsWith('{') ? [body] : [...body.matchAll(/^data: (.*)$/gm)].map(([, data = '']) => data);
+}
 
 export function read(body: string, protocol: Plan['protocol']): Reading {
   const reading: Reading = { text: '', calls: [], repeated: [] };
-  const events = body.startsWith('{') ? [body] : [...body.matchAll(/^data: (.*)$/gm)].map(([, data = '']) => data);
-  for (const value of events.map(parsed).filter(Boolean)) {
-    reading.error ??= value.error ?? value.response?.error ?? undefined;
+  for (const value of eventsIn(body, protocol).map(parsed).filter(Boolean)) {
+    // Ollama's error is a string, with the other fields beside it.
+    reading.error ??= typeof value.error === 'string' ? value : (value.error ?? value.response?.error ?? undefined);
     READERS[protocol](value, reading);
   }
   return { ...reading, calls: reading.calls.filter(Boolean) };
