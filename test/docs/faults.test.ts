@@ -35,13 +35,14 @@ const EXAMPLES: Partial<Record<FaultCode, [reply: Scripted, settings?: SettingsI
 };
 
 const page = readFileSync(new URL('../../docs/checks.md', import.meta.url), 'utf8');
-const section = page.split(/^## /m).find((text) => text.startsWith('Faults\n')) ?? '';
+const sectionOn = (title: string) => page.split(/^## /m).find((text) => text.startsWith(`${title}\n`)) ?? '';
 const documented = new Map(
-  [...section.matchAll(/^\| `(\w+)` +\|.*\| (.+?) +\|$/gm)].map(([, code, message]) => [code, message]),
+  [...sectionOn('Faults').matchAll(/^\| `(\w+)` +\|.*\| (.+?) +\|$/gm)].map(([, code, message]) => [code, message]),
 );
 
-test('the reference lists every fault, and no other', () => {
-  expect([...documented.keys()].sort()).toEqual(Object.keys(FAULTS).sort());
+test('the reference lists every fault and suspicion, and no other', () => {
+  const suspicions = [...sectionOn('Suspicions').matchAll(/^\| `(\w+)` /gm)].map(([, code]) => code);
+  expect([...new Set([...documented.keys(), ...suspicions])].sort()).toEqual(Object.keys(FAULTS).sort());
 });
 
 test.each(Object.entries(EXAMPLES))(

@@ -1,10 +1,34 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findLeak, LeakDetector } from '../../src/validation/leaks/detector.ts';
-import { ANSWERS, BROKEN, LEAKS, REQUEST } from './samples.ts';
+import { ANSWERS, BROKEN, LEAKS, REQUEST, UNCLEAR } from './samples.ts';
 
-const SAMPLES = Object.values({ ...LEAKS, ...BROKEN, ...ANSWERS });
-const GLUE = ['\n', '\n\n', ' ', '    ', '`', '```', '"', '\\', '> ', '</think>', 'So ', '<', '{', '[', '😀'];
+const SAMPLES = Object.values({ ...LEAKS, ...BROKEN, ...UNCLEAR, ...ANSWERS });
+const GLUE = [
+  '\n',
+  '\n\n',
+  ' ',
+  '    ',
+  '`',
+  '```',
+  '"',
+  '\\',
+  '> ',
+  '</think>',
+  'So ',
+  '<think>',
+  'Let me see.',
+  '<code>',
+  '</code>',
+  '```md\n',
+  '| ',
+  '(',
+  '=',
+  '<',
+  '{',
+  '[',
+  '😀',
+];
 
 const sample = fc.constantFrom(...SAMPLES);
 const piece = fc.oneof(
@@ -36,7 +60,7 @@ test('every sample gives the same verdict one character at a time', () => {
 
 test('the verdict does not depend on the cuts, and released text is never part of a leak', () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
-  fc.assert(fc.property(texts, fc.oneof(fc.constant([1]), sizes), expectSameWhenCut));
+  fc.assert(fc.property(texts, fc.oneof(fc.constant([1]), sizes), expectSameWhenCut), { numRuns: 500 });
 });
 
 test('nothing in a fence after prose is a leak', () => {

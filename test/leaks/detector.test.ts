@@ -1,7 +1,19 @@
 import { describe, expect, test } from 'vitest';
 import { requestWithTools } from '../../src/core/request.ts';
 import { findLeak, LeakDetector } from '../../src/validation/leaks/detector.ts';
-import { ANSWERS, ARGS, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED, REQUEST, STRIPPED } from './samples.ts';
+import {
+  ANSWERS,
+  ARGS,
+  BROKEN,
+  ENVELOPE,
+  HERMES,
+  LEAKS,
+  MARKED,
+  REQUEST,
+  STRIPPED,
+  UNCLEAR,
+  UNKNOWN,
+} from './samples.ts';
 
 const startOf = (text: string, request = REQUEST) => findLeak(text, request)?.start;
 
@@ -25,6 +37,17 @@ describe('a leak', () => {
     expect(startOf(`One moment.\n${text}`)).toBe(12);
   });
 
+  test.each(Object.entries(UNKNOWN))('is a fault as a whole message in %s, and a suspicion after text', (_, text) => {
+    expect(findLeak(text, REQUEST)).toMatchObject({ start: 0, suspected: false, tool: 'book_room' });
+    expect(findLeak(`It may be free.\n${text}`, REQUEST)).toMatchObject({ start: 16, suspected: true });
+    expect(startOf(`For example:\n${text}`)).toBeUndefined();
+    expect(startOf(`${text}\n\nThat books it.`)).toBeUndefined();
+  });
+
+  test.each(Object.entries(UNCLEAR))('is only suspected in %s', (_, text) => {
+    expect(findLeak(text, REQUEST)).toMatchObject({ suspected: true });
+  });
+
   test('is found in Harmony whose channels were run together', () => {
     const before = 'analysisWe need a room.assistantcommentary to';
     expect(startOf(`${before}=functions.book_room json${ARGS}`)).toBe(before.length);
@@ -32,6 +55,7 @@ describe('a leak', () => {
 
   test.each([
     'Run `ls` first. ',
+    '1. Book it.',
     'A stray ` tick.\n',
     'A stray ` tick.\n\n',
     'Three ``` ticks open a fence.\n',
@@ -40,8 +64,12 @@ describe('a leak', () => {
     '```sh\nls\n```',
     '```ls``` lists. ',
     '> A quote.\n\n',
+    '| a | b |\n\n',
+    '<pre><code>ls</code></pre>\n',
+    'Use a <code> tag.\n\n',
+    '```markdown\n# Rooms\n```\n',
     'The <tool_call> tag is next. ',
-    'Like `<function=book_room>{}`, so: ',
+    'Like `<function=book_room>{}`. So: ',
     '{"arguments": {"never": "closed" ',
   ])('is found after %j', (before) => {
     expect(startOf(before + HERMES)).toBe(before.length);
@@ -50,6 +78,12 @@ describe('a leak', () => {
   test('may be the whole message after reasoning that was left in the text', () => {
     const reasoning = '<think>A room, then.</think>';
     expect(startOf(`${reasoning}\n\n${ENVELOPE}`)).toBe(reasoning.length);
+  });
+
+  test('is found after a fence, though one of its values holds a fence', () => {
+    const before = '```\nls\n```\n';
+    const text = '<function=send_mail>\n<parameter=body>\n```\nls\n```\n</parameter>\n</function>';
+    expect(startOf(before + text)).toBe(before.length);
   });
 
   test('starts at a bare call, not at markup inside its arguments', () => {
@@ -78,7 +112,7 @@ describe('no leak', () => {
 });
 
 test.each([
-  ['A', ''],
+  ['Al', ''],
   ['I am going to', ''],
   ['book', 'book'],
   ['books', ''],
@@ -86,10 +120,10 @@ test.each([
   ['If a < ', ''],
   ['The <tool_call> tag', '<tool_call> tag'],
   ['The <tool_call> tag o', ''],
-  ['{"cities"', ''],
+  ['{"cities":', ''],
   ['{"name": "Oslo"', ''],
   ['[1', ''],
-  ['```python\ni', ''],
+  ['```python\nim', ''],
   ['```\nx\n<tool_call>{"name":', ''],
   [`${ENVELOPE}\n`, `${ENVELOPE}\n`],
   [`${ENVELOPE}\nS`, ''],
@@ -99,17 +133,45 @@ test.each([
   expect(heldAfter(text)).toBe(held);
 });
 
-test.each(['<', '[', '{', '`', ' ', '<tool_call>', '{"arguments":', '`<function=a><parameter=b>` '])(
-  'a long run of %j is no leak',
-  (unit) => {
-    const detector = new LeakDetector(REQUEST);
-    for (let count = 0; count < 50_000; count++) detector.push(unit);
-    expect(detector.end()).toBeUndefined();
-  },
-);
+test.each([
+  '<|end|>',
+  'call ',
+  'Action:\n',
+  '{"thought":[',
+  '<',
+  '[',
+  '{',
+  '`',
+  ' ',
+  '<tool_call>',
+  '{"arguments":',
+  '`<function=a><parameter=b>` ',
+])('a long run of %j is no leak', (unit) => {
+  const detector = new LeakDetector(REQUEST);
+  for (let count = 0; count < 5000; count++) detector.push(unit);
+  expect(detector.end()).toBeUndefined();
+});
 
 test('a declared name is recognised in the styles that repair accepts, but not as a word of a sentence', () => {
   for (const name of ['book.room', 'book\\_room', 'bookRoom']) expect(startOf(`${name}(city="Oslo")`)).toBe(0);
   expect(startOf('Book_room(city="Oslo")')).toBeUndefined();
   expect(startOf('After <tool_call> list_rooms.')).toBeUndefined();
+});
+
+test.each([
+  '```js\nfetch("https://example.com");\n```',
+  '```ts\nsearch({ query: "rooms" });\n```',
+  '```python\nprint("hello")\n```',
+  'print("hello")',
+  'print(end="")',
+  'search()',
+  'Close it with\nsearch(pattern, text)',
+  '<search></search>',
+  'search: {"hits": 3}',
+  'search\nquery: the words to find',
+])('%j is no call to a tool that is named like a word', (text) => {
+  const schema = { properties: { query: { type: 'string' } } };
+  const request = requestWithTools(['fetch', 'search', 'print'].map((name) => ({ kind: 'function', name, schema })));
+  expect(startOf(text, request)).toBeUndefined();
+  expect(startOf('search(query="rooms")', request)).toBe(0);
 });

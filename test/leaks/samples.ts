@@ -30,6 +30,7 @@ export const TOOLS = [
     ['body'],
   ),
   tool('list_rooms', {}),
+  tool('set_alarm', { sound: { enum: ['bell', null] } }),
 ];
 
 export const REQUEST = requestWithTools(TOOLS);
@@ -100,6 +101,17 @@ export const MARKED = {
       '<',
       ']<]minimax[>[<',
     ),
+  Step: `<｜tool_calls_begin｜><｜tool_call_begin｜>function<｜tool_sep｜>${INVOKE.replace(/<\/?/g, '$&steptml:')}<｜tool_call_end｜>`,
+  'Hunyuan with a separator': `<tool_calls>\n<tool_call>${GLM.replace('<', '<tool_sep>\n<')}</arg_value>\n</tool_call>\n</tool_calls>`,
+  'GLM with a suffix on each tag': `<tool_call>${GLM}</arg_value></tool_call>`.replaceAll('>', ':a1b2>'),
+  PLaMo:
+    `[begin_tool_request][begin_tool_name]book_room[end_tool_name][begin_tool_arguments]${ARGS}[end_tool_arguments][end_tool_request]`.replace(
+      /\[(\w+)]/g,
+      '<|plamo:$1:plamo|>',
+    ),
+  Inkling: `<|message_model|>book_room<|content_invoke_tool_json|>{"name": "book_room", "args": ${ARGS}}<|end_message|>`,
+  'a family that does not exist yet': `<zeta|tool_call>${ENVELOPE}</zeta|tool_call>`,
+  'mixed families': `<tool_call>\n<name>book_room</name>\n<parameter name="city">Oslo</parameter><parameter name="nights">3</｜DSML｜parameter>\n</｜DSML｜invoke>`,
   Claude: `<function_calls>\n${INVOKE}\n</function_calls>`,
 };
 
@@ -110,6 +122,50 @@ export const STRIPPED = {
   'stripped Gemma': 'call:book_room{city:Oslo,nights:3}',
   Gemini: 'declaration:default_api:book_room{city:Oslo,nights:3}',
   'Phi-4': `functools[${ENVELOPE}]`,
+};
+
+/** Tags and labels that no list of families has. */
+export const UNKNOWN = {
+  'function and param tags':
+    '<function name="book_room"><param name="city"><![CDATA[Oslo]]></param><param name="nights">3</param></function>',
+  'tokens around the name as a key': `<|tools_prefix|>[{"book_room": ${ARGS}}]<|tools_suffix|>`,
+  'the name as a tag': `<book_room>${ARGS}</book_room>`,
+  'the name and the keys as tags': '<book_room>\n<city>Oslo</city>\n<nights>3</nights>\n</book_room>',
+  'arguments as attributes': '<book_room city="Oslo" nights="3" />',
+  'JSON in an attribute': `<use tool="book_room" args='${ARGS}'/>`,
+  'a tag for each part': `<use_mcp_tool>\n<server_name>inn</server_name>\n<tool_name>book_room</tool_name>\n<arguments>${ARGS}</arguments>\n</use_mcp_tool>`,
+  'a tag for each key and value':
+    '<run><tool>book_room</tool><arg><k>city</k><v>Oslo</v></arg><arg><k>nights</k><v>3</v></arg></run>',
+  'a call inside a tag': '<call:default_api:book_room{city:Oslo,nights:3}/>',
+  'a transcript': `[Calling tool: book_room(${ARGS})]`,
+  'a transcript on two lines': `[Tool call: book_room]\n${ARGS}`,
+  'a transcript without a colon': `[Called book_room with ${ARGS}]`,
+  'labels in bold': `**Tool:** book_room\n**Arguments:** ${ARGS}`,
+  ReAct: `Action: book_room\nAction Input: ${ARGS}`,
+  Pangu: `[unused11][${ENVELOPE}][unused12]`,
+  "Gemini's fence": `\`\`\`tool_code\n${PYTHON}\n\`\`\``,
+  smolagents: `Action:\n${ENVELOPE}`,
+  'Qwen-Agent': `✿FUNCTION✿: book_room\n✿ARGS✿: ${ARGS}`,
+  'JSON with a thought': `{"thought": "A room, then.", "action": "book_room", "action_input": ${ARGS}}`,
+  'Gemma with no marker': 'book_room{city:Oslo,nights:3}',
+};
+
+/** What may be a call and may be an example or data. Repair leaves it alone. */
+export const UNCLEAR = {
+  'JSON after prose': `Here it is:\n${ENVELOPE}`,
+  'a fence after an announcement': `Let me book it.\n\`\`\`json\n${ENVELOPE}\n\`\`\``,
+  'markup that ends a sentence': `The last reply was <function=book_room>${ARGS}</function>`,
+  'a sentence that names the tool': `I called the tool "book_room" (id 7) using ${ARGS}`,
+  'Harmony with debris': `Fine. #+#+analysis to=functions.book_room code 天天${ARGS}`,
+  'Python inside a line': `Let me see. ${PYTHON}`,
+  'Python by position': 'book_room("Oslo", 3)',
+  'arguments beside the name': '{"tool": "book_room", "city": "Oslo"}',
+  'the name as a key': `{"book_room": ${ARGS}}`,
+  'a note in a transcript': `[Earlier, a model called "book_room" with: ${ARGS}. Do not copy this.]`,
+  YAML: 'tool: book_room\nargs:\n  city: Oslo\n  nights: 3',
+  'a command line': 'book_room city="Oslo" nights=3',
+  'the second of two calls': `Let me look.\nlist_rooms()\nNow let me book it.\n${PYTHON}`,
+  'ReAct with a made-up result': `Action: book_room\nAction Input: ${ARGS}\nObservation: booked`,
 };
 
 /** A leak only as the whole message. */
@@ -125,18 +181,21 @@ export const WHOLE = {
   'Python escaped for Markdown': `[${PYTHON.replace('_', '\\_')}]`,
   'printed Python': `\`\`\`tool_code\n    print(default_api.${PYTHON})\n\`\`\``,
   'JSON in parentheses': `functions.book_room(${ARGS})`,
+  JavaScript: '{name: "book_room", arguments: {city: "Oslo", nights: 3}}',
   'a name and JSON': `book_room\n${ARGS}`,
   'GLM with no opener': `${GLM}</arg_value></tool_call>`,
   'Mistral with no opener': `book_room[ARGS]${ARGS}`,
   'stripped Kimi': `functions.book_room:0${ARGS}`,
 };
 
-export const LEAKS = { ...MARKED, ...STRIPPED, ...WHOLE };
+export const LEAKS = { ...MARKED, ...STRIPPED, ...UNKNOWN, ...WHOLE };
 
 /** Leaks that cannot be read to their end. */
 export const BROKEN = {
   'cut JSON': '<tool_call>{"name": "book_room", "arguments": {"city": "Os',
-  'bare keys': '<tool_call>{name: "book_room", arguments: {}}</tool_call>',
+  'the end of a call': '<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>',
+  'a further key': `{"name": "book_room", "arguments": ${ARGS}, "view": "sea"}`,
+  'line breaks around a value': INVOKE.replace('Oslo', '\nOslo\n'),
   'a cut key': '<tool_call>\n{"na',
   'cut bare JSON': '{"name": "book_room", "arguments": {"city": "Os',
   'a missing brace': `[{"name": "book_room", "arguments": ${ARGS}]`,
@@ -145,14 +204,37 @@ export const BROKEN = {
   'a lost closer between parameters': QWEN.replace('</parameter>', ''),
   'Kimi with only a counter': `<|tool_call_begin|>0<|tool_call_argument_begin|>${ARGS}`,
   'Python with a variable': '[book_room(city=my_city)]',
-  'Python by position': 'book_room("Oslo", 3)',
+  'only a fence of markup': `\`\`\`xml\n${HERMES}\n\`\`\``,
+  'Harmony with no recipient': `<|channel|>commentary<|message|>${ARGS}<|end|>`,
+  'arrows for colons': '[TOOL_CALL]\n{tool => "book_room", args => { --city "Oslo" }}\n[/TOOL_CALL]',
+  'an XML entity': '<book_room><city>Oslo &amp; Bergen</city></book_room>',
+  'a list that is not closed': `[${PYTHON},`,
+  'a second call that is cut': `${HERMES}\n<tool_call>`,
   'a comma in text with no delimiters': 'call:send_mail{body:Hello, note: bring keys}',
   'an invented tool': HERMES.replace('book_room', 'book_hall'),
 };
 
+const ONE_LINE = `<tool_call>${ENVELOPE}</tool_call>`;
+
 export const ANSWERS = {
+  'a table': `| Family | Form |\n|-|-|\n| Hermes | ${ONE_LINE} |`,
+  'a table with no outer bars': `Family | Form\n-|-\nHermes | ${ONE_LINE}\nLlama | none`,
+  'an HTML block': `<p>It writes:</p>\n<pre class="x"><code>\n\n${HERMES}\n</code></pre>`,
+  'only HTML code': `<code>${ONE_LINE}</code>`,
+  'a fence inside a fence': `The file:\n\`\`\`markdown\n# Calls\n\`\`\`\nUser: a room\n${HERMES}\nDone\n\`\`\`\n\`\`\`\nSaved.`,
+  'two fences inside a fence': `The file:\n\`\`\`md\n\`\`\`xml\n${HERMES}\n\`\`\`\nor\n\`\`\`\n${HERMES}\n\`\`\`\n\`\`\``,
+  'the middle of a sentence': `It called ${QWEN} and got a room.`,
+  'the start of a sentence': `${ONE_LINE} is how Qwen writes it.`,
+  'the end of a sentence': `The model wrote ${ONE_LINE}.`,
+  'a Chinese sentence': `模型输出了${ONE_LINE}然后停止。`,
+  'a summary': `<summary>\n1. The parser missed a call. ${ONE_LINE}\n2. Replies such as <function=book_room><parameter=city> leak.\n- Last seen: ${ONE_LINE}\n</summary>`,
+  'an unclosed piece in a sentence': 'It wrote <function=book_room><parameter=city> and then it stopped.\nThat is all.',
+  'a fence inside a plain fence': `The file:\n\`\`\`\n# Calls\n\`\`\`\n${HERMES}\n\`\`\`\nDone\n\`\`\``,
+  'a type': 'interface Reply extends List<ToolCall> {\n  role: string;\n}',
+  'a result': 'book_room: {"booked": true}',
+  'a fenced call by position': '```python\nbook_room("Oslo")\n```',
+  'an instruction': `You can run ${PYTHON}`,
   'a fence': `Like this:\n\n\`\`\`xml\n${HERMES}\n\`\`\`\n`,
-  'only a fence of markup': `\`\`\`\n${HERMES}\n\`\`\``,
   'a tilde fence with CRLF': `Like this:\r\n~~~\r\n${HERMES}\r\n~~~\r\n`,
   'a fence in a list': `1. Write:\n   \`\`\`\n   ${HERMES}\n   \`\`\``,
   'a fence in a longer fence': `\`\`\`\`md\n\`\`\`\n${HERMES}\n\`\`\`\n\`\`\`\``,

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Choice } from '../../src/core/reply.ts';
 import { checkChoice } from '../../src/validation/checks/check.ts';
-import { ANSWERS, ARGS, BOOKING, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED } from '../leaks/samples.ts';
+import { ANSWERS, ARGS, BOOKING, BROKEN, ENVELOPE, HERMES, LEAKS, MARKED, UNCLEAR, UNKNOWN } from '../leaks/samples.ts';
 import { call, calling, contextOf, meaning, saying, validRepair } from './support.ts';
 
 const BOOKED = ['book_room', BOOKING];
@@ -23,7 +23,7 @@ test.each(Object.entries(LEAKS))('lifts %s', (_, text) => {
 });
 
 // An unclosed value would run on into the second call.
-test.each(Object.entries(MARKED).filter(([name]) => !name.includes('value unclosed')))(
+test.each(Object.entries(MARKED).filter(([name]) => !/value unclosed|mixed/.test(name)))(
   'lifts two of %s and keeps the text before them',
   (_, text) => {
     const repair = validRepair(saying(`On it.\n${text}\n${text}\n`));
@@ -41,10 +41,15 @@ test.each([
   expect(meaning(validRepair(saying(text)))).toEqual([BOOKED, ['list_rooms', {}]]);
 });
 
-test.each(Object.entries({ ...BROKEN, ...ANSWERS, 'markup before prose': `${HERMES}\nThat is how it looks.` }))(
-  'does not lift %s',
-  (_, text) => expect(validRepair(saying(text))).toBeUndefined(),
-);
+test.each(
+  Object.entries({
+    ...BROKEN,
+    ...UNCLEAR,
+    ...ANSWERS,
+    'markup after an introduction': `It looks like this:\n${HERMES}`,
+    'markup before prose': `${HERMES}\nThat is how it looks.`,
+  }),
+)('does not lift %s', (_, text) => expect(validRepair(saying(text))).toBeUndefined());
 
 test('untyped values take their types from the schema', () => {
   expect(meaning(validRepair(qwen({ body: ' [1]\n', copy_to: "['a']", urgent: 'True', label: '007' })))).toEqual([
@@ -88,4 +93,9 @@ test('a draft in reasoning that was left in the text is a leak only if nothing f
   const codes = (choice: Choice) => checkChoice(choice, contextOf()).map(({ code }) => code);
   expect(codes(saying(text))).toEqual(['leaked_call']);
   expect(codes({ ...calling(call('book_room', ARGS)), text })).toEqual([]);
+});
+
+test.each([...Object.values(UNKNOWN).slice(0, 3), ENVELOPE])('lifts %j after an announcement', (text) => {
+  const repair = validRepair(saying(`Let me book it.\n${text}`));
+  expect([repair?.choice.text, meaning(repair)]).toEqual(['Let me book it.\n', [BOOKED]]);
 });

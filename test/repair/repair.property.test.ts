@@ -17,8 +17,8 @@ const TRAPS = [
   '42',
   'null',
   '(',
-  '<|call|>',
-  '</tool_call>',
+  ' <|call|>.',
+  ' </tool_call>.',
   'é',
   ' ',
 ];

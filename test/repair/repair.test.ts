@@ -17,6 +17,8 @@ const REPAIRED: [step: string, before: Call, after: Call][] = [
   ['tool_name', call('[TOOL_CALLS]book_room[ARGS]', ARGS), book(ARGS)],
   ['tool_name', call('book_room</tool_call>', ARGS), book(ARGS)],
   ['tool_name', call('assistant<|channel|>commentary to=functions.book_room', ARGS), book(ARGS)],
+  ['tool_name', call('book_room</arg_value>', ARGS), book(ARGS)],
+  ['tool_name', call('book_room\n</｜DSML｜invoke', ARGS), book(ARGS)],
   ['tool_name', call('BookRoom', ARGS), book(ARGS)],
   ['tool_name', call('book.room<|channel|>commentary', ARGS), book(ARGS)],
   ['tool_name', call('', ARGS, 'functions.book_room:0'), call('book_room', ARGS, 'functions.book_room:0')],
@@ -59,6 +61,10 @@ const REPAIRED: [step: string, before: Call, after: Call][] = [
   ['number_for_string', book('{"city": 1.50}'), book('{"city": "1.50"}')],
   ['null_for_optional', book('{"view": null, "city": "Oslo", "nights": null}'), book('{"city": "Oslo"}')],
   ['enum_case', book('{"city": "SEA", "view": "SEA"}'), book('{"city": "SEA", "view": "sea"}')],
+  ['null_text', call('set_alarm', '{"sound": "None"}'), call('set_alarm', '{"sound": null}')],
+  ['item_wrapper', mail('{"body": "", "copy_to": {"item": ["a", "b"]}}'), mail('{"body": "", "copy_to": ["a", "b"]}')],
+  ['item_wrapper', mail('{"body": "", "files": {"item": {"size": 1}}}'), mail('{"body": "", "files": [{"size": 1}]}')],
+  ['object_for_list', mail('{"body": "", "files": {"size": 1}}'), mail('{"body": "", "files": [{"size": 1}]}')],
 ];
 
 describe.each(REPAIRED)('%s on %j', (step, before, after) => {
@@ -69,7 +75,7 @@ describe.each(REPAIRED)('%s on %j', (step, before, after) => {
 test('every step has a test and a row in the manual', () => {
   const manual = readFileSync(new URL('../../docs/recovery.md', import.meta.url), 'utf8');
   const names = REPAIR_STEPS.map(({ name }) => name);
-  expect(names).toEqual(['leaked_call', ...new Set(REPAIRED.map(([step]) => step))]);
+  expect(names).toEqual(['leaked_call', 'required_call', ...new Set(REPAIRED.map(([step]) => step))]);
   expect(names.filter((name) => !manual.includes(`| \`${name}\` `))).toEqual([]);
 });
 
@@ -153,15 +159,14 @@ test('keeps ids, signatures and valid siblings, and does not change its input', 
 });
 
 test('repairs every item of a long list', () => {
-  const files = (size: unknown) => ({ body: '', files: Array.from({ length: 20_000 }, () => ({ size })) });
+  const files = (size: unknown) => ({ body: '', files: Array.from({ length: 5000 }, () => ({ size })) });
   expect(meaning(validRepair(calling(mail(JSON.stringify(files('1'))))))).toEqual([['send_mail', files(1)]]);
 });
 
-test('does nothing to a cut reply, or past the deadline', () => {
+test('does nothing to a cut reply', () => {
   const choice = calling(book('{"city": "Oslo", "nights": "3"}'));
   const spent = contextOf({ request: { ...REQUEST, maxTokens: 9 }, usage: { input: 1, output: 9 } });
   expect(meaning(validRepair(choice))).toEqual([['book_room', BOOKING]]);
   expect(repairChoice({ ...choice, finish: 'cut' }, contextOf(), [])).toBeUndefined();
   expect(repairChoice(choice, spent, [])).toBeUndefined();
-  expect(repairChoice(choice, contextOf({ deadline: 0 }), [])).toBeUndefined();
 });

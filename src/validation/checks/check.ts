@@ -2,7 +2,10 @@ import type { Finding } from '../../core/fault.ts';
 import type { Choice } from '../../core/reply.ts';
 import { checkCalls } from './calls.ts';
 import type { Check, CheckContext } from './context.ts';
+import { checkCorruptArguments } from './corrupt-argument.ts';
 import { checkDispatchedCalls } from './dispatcher.ts';
+import { checkDuplicateCalls } from './duplicate-calls.ts';
+
 import { checkLeak } from './leak.ts';
 import { checkLostCall } from './lost-call.ts';
 import { checkToolChoice } from './tool-choice.ts';
@@ -11,7 +14,15 @@ import { checkUnparsed } from './unparsed.ts';
 export type { CheckContext };
 
 /** Faults are reported in this order, and the first fault gives the error its code. */
-const CHECKS: Check[] = [checkUnparsed, checkLeak, checkToolChoice, checkCalls, checkDispatchedCalls];
+const CHECKS: Check[] = [
+  checkUnparsed,
+  checkLeak,
+  checkToolChoice,
+  checkCalls,
+  checkDispatchedCalls,
+  checkDuplicateCalls,
+  checkCorruptArguments,
+];
 
 /** Runs every built-in check on one choice. The configured rules are applied separately. */
 export function checkChoice(choice: Choice, context: CheckContext): Finding[] {

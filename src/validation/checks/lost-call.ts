@@ -1,6 +1,7 @@
 // Suspicions about a reply that has no call. Servers swallow calls that they cannot parse, and report nothing.
 import type { Finding } from '../../core/fault.ts';
 import type { Choice } from '../../core/reply.ts';
+import { lastSentence, statesIntent, waitsForUser } from '../leaks/prose.ts';
 import type { Check, CheckContext } from './context.ts';
 
 /** Ending a turn with nothing to say takes up to this many tokens. A swallowed call takes more. */
@@ -8,19 +9,14 @@ const FEW_TOKENS = 5;
 /** A longer text has answered something, however it ends. */
 const ANNOUNCEMENT_LENGTH = 400;
 
-/** A colon leads into something in any language. The phrases are English, as most models' announcements are. */
+/** A colon leads into something in any language. */
 const LEADS_ON = /[:：]\W{0,3}$/;
-const STATES_INTENT =
-  /^(?:(?:ok(?:ay)?|sure|alright|great|now|next|first|then|so)\W+)*(?:let me|let['’]s|i['’]ll|i will|i(?: a|['’])m going to|i need to|(?:check|search|look|read|fetch|runn|call|gett|open|writ|creat|sav|updat)ing)\b/i;
-/** With these, the next step is the user's. */
-const WAITS_FOR_USER = /[?？]|\b(?:know|please|wait|you(?:r \w+)? (?:to|first)|(?:if|once|when|whenever) you)\b/i;
 
 /** Whether the text ends by saying that the model is about to do something. */
 function announcesCall(text: string): boolean {
   if (text.length > ANNOUNCEMENT_LENGTH) return false;
-  const lastSentence = text.split(/(?<=[.!?])\s+|\n+/).at(-1) ?? '';
-  if (WAITS_FOR_USER.test(lastSentence)) return false;
-  return LEADS_ON.test(lastSentence) || STATES_INTENT.test(lastSentence);
+  const sentence = lastSentence(text);
+  return statesIntent(sentence) || (LEADS_ON.test(sentence) && !waitsForUser(sentence));
 }
 
 /** A model may rightly have nothing to add to a tool's result, but it must answer a user. */

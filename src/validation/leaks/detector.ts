@@ -1,130 +1,127 @@
 import type { ModelRequest } from '../../core/request.ts';
 import type { Tool } from '../../core/tool.ts';
-import { spend, tryWithin } from '../deadline.ts';
-import { Cursor } from './cursor.ts';
-import type { WrittenCall } from './dialect.ts';
-import { INLINE_STARTS, LINE_STARTS, openMarkup, openMessage, readToEnd } from './markup.ts';
-import { QUOTING_MARKS, Quoting } from './quoting.ts';
-import { Tokens } from './tokens.ts';
+import { Cursor } from '../literals/cursor.ts';
+import { type Certainty, judgePlacement } from './placement.ts';
+import { QUOTING_MARKS, type Quote, Quoting } from './quoting.ts';
+import { readAfterName, readCall } from './readers/call.ts';
+import { readPassage } from './readers/passage.ts';
+import type { WrittenCall } from './written-call.ts';
 
-/** A call that was written as text. */
-export interface Leak {
+/** One or more calls that were written as text. */
+export interface Leak extends Certainty {
   /** The offset in the text, in UTF-16 units. */
   start: number;
-  /** It was recognised because the whole message is calls, and not by a marker. */
-  wholeMessage: boolean;
-  /** The name of the dialect whose markup it uses, if any. */
-  dialect?: string;
+  /** The name in the first call, if it could be read. */
+  tool?: string;
+  /** The calls, if they are complete, end the message and are the only ones in it. */
+  calls?: WrittenCall[];
   /** It is inside reasoning that the server left in the text, and no message follows that reasoning. */
   inReasoning?: true;
 }
 
 /** Where a server leaves the reasoning in the text, the message begins after it. */
-const REASONING_STARTS = new Tokens(['<think>', '<mm:think>', '[THINK]']);
-const REASONING_ENDS = new Tokens(['</think>', '</mm:think>', '[/THINK]']);
+const REASONING_STARTS = ['<think>', '<mm:think>', '[THINK]'];
+const REASONING_ENDS = ['</think>', '</mm:think>', '[/THINK]'];
 
 /**
  * Undecided text is scanned again on every push up to this length. Beyond it, the next scan waits until the text has
  * grown by an eighth, which keeps the total time linear.
  */
 const EAGER_LENGTH = 256;
+/** How much of the text before a call is looked at. */
+const CONTEXT_LENGTH = 200;
+/** Attempts that find no call may together read the text this many times. After that, what they read is skipped. */
+const MAX_READINGS = 3;
+const FREE_READING = 4096;
 
-/** The worst-case cost of scanning. Text shorter than `SHORT` cannot delay other requests, so it needs no deadline. */
-const STEPS_PER_CHARACTER = 500;
-const SHORT = 4096;
-
-/** Matches a run of characters inside a line that can neither start a quotation nor start markup. */
-const PLAIN = new RegExp(`[^${QUOTING_MARKS}${INLINE_STARTS.firstCharacters}]*`, 'y');
+/** Inside a line, a call or its arguments can begin only in one of these ways. */
+const INLINE_START = /<(?![\s\d<=])|\[(?![\d[\]])|\{(?![{[$])|\](?:<|$)|=(?:f|$)|\(\w{0,64}(?: ?[=:]| ?$)/y;
+/** Matches a run of characters inside a line that can neither start a quotation nor start a call. */
+const PLAIN = new RegExp(`[^${QUOTING_MARKS}[\\]{(=]*`, 'y');
 
 /**
  * Finds a call in text that arrives in pieces, in linear time. The result does not depend on where the pieces are cut.
  */
 export class LeakDetector {
+  readonly #request: ModelRequest;
   /** Empty when nothing can be a leak, which turns detection off. */
-  #tools: readonly Tool[];
-  readonly #wantsJson: boolean;
+  readonly #tools: readonly Tool[];
   readonly #quoting = new Quoting();
   /** The text from the first undecided position on. `#heldAt` is that position in the whole text. */
   #held = '';
   #heldAt = 0;
+  /** The end of the text before `#held`. */
+  #earlier = '';
   #readAgainAt = 0;
   /** How much text `#quoting` has read. */
   #quotingAt = 0;
-  /** Where the message begins. It is cleared once the message has been tested for consisting only of calls. */
-  #messageAt?: number;
+  #messageAt = 0;
+  #isMessageBlank = true;
+  /** The message has had something that reads as a call and was let pass. */
+  #hasEarlierCalls = false;
   #reasoning?: 'open' | 'ended';
+  /** No call is looked for before this position. */
+  #skipTo = 0;
+  /** How many characters all attempts have read, and the furthest position that one reached. */
+  #charactersRead = 0;
+  #reach = 0;
   /** The first call inside unfinished reasoning. It counts as a leak only if no message follows the reasoning. */
   #leakInReasoning?: Leak;
-  /**
-   * For each opening token, how far the last attempt from it read. Occurrences before that are skipped, to stay linear.
-   */
-  #triedUpTo?: Map<string, number>;
-  /**
-   * Markup inside an open code span or quotation. If the span is closed later it was only quoted; otherwise it is a
-   * leak.
-   */
-  #leakInOpenSpan?: { leak: Leak; closedSpans: number };
+  /** A call inside a quote that is still open. It is a leak if the quote is never closed. */
+  #quoted?: { leak: Leak; quote: Quote; callEnd: number };
   #leak?: Leak;
 
-  constructor({ tools, toolChoice, wantsJson }: ModelRequest) {
-    this.#tools = toolChoice.mode === 'none' ? [] : tools;
-    this.#wantsJson = wantsJson;
-    if (!wantsJson) this.#messageAt = 0;
+  constructor(request: ModelRequest) {
+    this.#request = request;
+    this.#tools = request.toolChoice.mode === 'none' ? [] : request.tools;
+    this.#isMessageBlank = this.#tools.length > 0;
   }
 
   /** The length of the start of the text that is certain not to be part of a leak, and may be sent on. */
   get safe(): number {
-    return (this.#leak ?? this.#leakInReasoning ?? this.#leakInOpenSpan?.leak)?.start ?? this.#heldAt;
+    const leak = this.#leak ?? this.#leakInReasoning ?? this.#quoted?.leak;
+    return leak?.start ?? (this.#isMessageBlank ? this.#messageAt : this.#heldAt);
   }
 
   push(text: string): void {
     if (this.#tools.length === 0) this.#heldAt += text.length;
     else if (!this.#leak) {
       this.#held += text;
-      if (this.#held.length >= this.#readAgainAt) this.#scanInTime(false);
+      if (this.#held.length >= this.#readAgainAt) this.#scan(false);
     }
   }
 
   /** The verdict, once all the text has been pushed. */
-  end(): Leak | undefined {
-    if (!this.#leak) this.#scanInTime(true);
+  end(text = ''): Leak | undefined {
+    if (this.#tools.length === 0) return undefined;
+    this.#held += text;
+    this.#scan(true);
     this.#quoting.end();
-    this.#settleOpenSpan();
+    this.#settleQuoted();
     return this.#leak ?? this.#leakInReasoning;
   }
 
-  #scanInTime(final: boolean): void {
-    const end = this.#heldAt + this.#held.length;
-    const giveUp = () => {
-      this.#tools = [];
-      this.#held = '';
-      this.#heldAt = end;
-      this.#leakInOpenSpan = undefined;
-      this.#leakInReasoning = undefined;
-    };
-    if (this.#held.length < SHORT) this.#scan(final);
-    else tryWithin(undefined, () => this.#scan(final), giveUp);
-  }
-
-  #scan(final: boolean): void {
+  #scan(isFinal: boolean): void {
     const text = this.#held;
-    spend(text.length * STEPS_PER_CHARACTER);
     const quoting = this.#quoting;
     let at = 0;
     for (; at < text.length && !this.#leak; at++) {
       const position = this.#heldAt + at;
-      if (position === this.#messageAt && !this.#tryMessage(new Cursor(text, at), final)) break;
       const code = text.charCodeAt(at);
       if (position === this.#quotingAt) {
         quoting.read(code);
         this.#quotingAt++;
-        this.#settleOpenSpan();
+        this.#settleQuoted();
       }
-      const starts = quoting.opensLine ? LINE_STARTS : INLINE_STARTS;
-      if (!starts.canBeginWith(code)) at += this.#skipPlain(text, at + 1);
-      else if (quoting.inBlock || this.#leakInOpenSpan || this.#leak) continue;
-      else if (!this.#tryMarkup(new Cursor(text, at), starts, final)) break;
+      if (position < this.#skipTo || this.#leak) continue;
+      const opensMessage = this.#isMessageBlank && /\S/.test(text.charAt(at));
+      INLINE_START.lastIndex = at;
+      if (opensMessage || (!quoting.inBlock && !this.#quoted && (quoting.opensLine || INLINE_START.test(text)))) {
+        if (!this.#tryAt(new Cursor(text, at), isFinal)) break;
+      } else if (quoting.isMidLine && !this.#isMessageBlank) at += this.#skipPlain(text, at + 1);
     }
+    this.#earlier += text.slice(Math.max(at - CONTEXT_LENGTH, 0), at);
+    if (this.#earlier.length > 4 * CONTEXT_LENGTH) this.#earlier = this.#earlier.slice(-CONTEXT_LENGTH);
     this.#held = at < text.length ? text.slice(at) : '';
     this.#heldAt += at;
     const { length } = this.#held;
@@ -136,7 +133,6 @@ export class LeakDetector {
    * decide whether a quotation may open next.
    */
   #skipPlain(text: string, from: number): number {
-    if (!this.#quoting.isMidLine || this.#messageAt !== undefined || this.#leak) return 0;
     PLAIN.lastIndex = from;
     PLAIN.test(text);
     const length = Math.max(PLAIN.lastIndex - from - 1, 0);
@@ -144,46 +140,56 @@ export class LeakDetector {
     return length;
   }
 
-  /**
-   * Tests whether the message that begins here consists only of calls. Returns false if more text is needed to decide.
-   */
-  #tryMessage(cursor: Cursor, final: boolean): boolean {
-    const start = this.#heldAt + cursor.at;
-    const isBlank = cursor.peek(() => cursor.skipSpace().atEnd());
-    const opening = this.#wantsJson ? undefined : openMessage(cursor, this.#tools);
-    if (cursor.needsMoreText && !final) return false;
-    if (!isBlank) this.#leakInReasoning = undefined;
-    if (opening) this.#leak = { start, wholeMessage: true, dialect: opening.dialect };
-    this.#messageAt = undefined;
-    return true;
+  /** The end of the message's text before a position in `#held`. */
+  #textBefore(at: number): string {
+    if (this.#isMessageBlank) return '';
+    const length = Math.min(this.#heldAt + at - this.#messageAt, CONTEXT_LENGTH);
+    return at >= length ? this.#held.slice(at - length, at) : (this.#earlier + this.#held.slice(0, at)).slice(-length);
   }
 
   /** Tests whether a call or a reasoning tag begins here. Returns false if more text is needed to decide. */
-  #tryMarkup(cursor: Cursor, starts: Tokens, final: boolean): boolean {
-    const start = this.#heldAt + cursor.at;
-    const { inSpan, closedSpans } = this.#quoting;
-    const token = starts.seenAt(cursor);
-    const watchesReasoning = this.#reasoning === 'open' || (!this.#reasoning && !inSpan);
-    const reasoningStart = watchesReasoning && REASONING_STARTS.seenAt(cursor);
-    const reasoningEnd = watchesReasoning && REASONING_ENDS.seenAt(cursor);
-    const isNew = token !== undefined && start >= (this.#triedUpTo?.get(token) ?? 0);
-    const opening = isNew ? openMarkup(cursor, this.#tools) : undefined;
-    if (cursor.needsMoreText && !final) return false;
+  #tryAt(cursor: Cursor, isFinal: boolean): boolean {
+    const { at } = cursor;
+    const tools = this.#tools;
+    const before = () => this.#textBefore(at);
+    const watchesReasoning = this.#reasoning === 'open' || (!this.#reasoning && !this.#quoting.openQuote);
+    const tag = watchesReasoning ? cursor.eat(...REASONING_STARTS, ...REASONING_ENDS) : undefined;
+    const first = tag
+      ? undefined
+      : (cursor.attempt(() => readCall(cursor, tools)) ?? readAfterName(cursor, tools, before));
+    const callEnd = this.#heldAt + cursor.at;
+    const passage = first && readPassage(cursor, tools, first, at);
+    if (cursor.needsMoreText && !isFinal) return false;
 
-    if (isNew) {
-      this.#triedUpTo ??= new Map();
-      this.#triedUpTo.set(token, this.#heldAt + cursor.reach);
-    }
-    if (opening) {
-      const leak = { start, wholeMessage: false, dialect: opening.dialect };
-      if (inSpan) this.#leakInOpenSpan = { leak, closedSpans };
-      else this.#found(leak);
-    } else if (reasoningStart) this.#reasoning = 'open';
-    else if (reasoningEnd) {
-      this.#reasoning = 'ended';
-      this.#messageAt = start + reasoningEnd.length;
-    }
+    const certainty = passage && judgePlacement(passage, before(), this.#request);
+    const start = this.#isMessageBlank ? this.#messageAt : this.#heldAt + at;
+    if (this.#isMessageBlank) this.#leakInReasoning = undefined;
+    this.#isMessageBlank = false;
+    this.#charactersRead += cursor.reach - at;
+    this.#reach = Math.max(this.#reach, this.#heldAt + cursor.reach);
+    // What looked like a call that is never closed may have a real one inside it.
+    this.#skipTo = this.#heldAt + (cursor.hasUnclosed ? at : cursor.at);
+    if (this.#charactersRead > MAX_READINGS * this.#reach + FREE_READING) this.#skipTo = this.#reach;
+
+    if (tag) this.#passReasoningTag(REASONING_STARTS.includes(tag), this.#heldAt + cursor.at);
+    if (!passage) return true;
+    this.#hasEarlierCalls ||= !certainty;
+    if (!certainty) return true;
+    const areAll = passage.isComplete && passage.followedBy === 'nothing' && !this.#hasEarlierCalls;
+    const calls = areAll ? passage.calls : undefined;
+    const leak = { ...certainty, start, tool: passage.calls[0]?.name || undefined, calls };
+    const quote = this.#quoting.openQuote;
+    if (quote) this.#quoted = { leak, quote, callEnd };
+    else this.#found(leak);
     return true;
+  }
+
+  #passReasoningTag(opens: boolean, tagEnd: number): void {
+    this.#reasoning = opens ? 'open' : 'ended';
+    if (opens) return;
+    this.#messageAt = tagEnd;
+    this.#hasEarlierCalls = false;
+    this.#isMessageBlank = true;
   }
 
   #found(leak: Leak): void {
@@ -191,22 +197,13 @@ export class LeakDetector {
     else this.#leak = leak;
   }
 
-  #settleOpenSpan(): void {
-    if (!this.#leakInOpenSpan || this.#quoting.inSpan) return;
-    if (this.#quoting.closedSpans === this.#leakInOpenSpan.closedSpans) this.#found(this.#leakInOpenSpan.leak);
-    this.#leakInOpenSpan = undefined;
+  #settleQuoted(): void {
+    if (!this.#quoted || this.#quoted.quote.state === 'open') return;
+    const { leak, quote, callEnd } = this.#quoted;
+    // A fence inside one of the call's values does not close a fence around the call.
+    if (quote.state === 'lapsed' || (quote.length > 2 && this.#quotingAt < callEnd)) this.#found(leak);
+    this.#quoted = undefined;
   }
 }
 
-export function findLeak(text: string, request: ModelRequest): Leak | undefined {
-  const detector = new LeakDetector(request);
-  detector.push(text);
-  return detector.end();
-}
-
-/** Parses the calls of a leak. Returns undefined unless every call is complete and no other text follows them. */
-export function readLeak(text: string, leak: Leak, tools: readonly Tool[]): WrittenCall[] | undefined {
-  spend((text.length - leak.start) * STEPS_PER_CHARACTER);
-  const cursor = new Cursor(text, leak.start);
-  return readToEnd(cursor, tools, (leak.wholeMessage ? openMessage : openMarkup)(cursor, tools));
-}
+export const findLeak = (text: string, request: ModelRequest): Leak | undefined => new LeakDetector(request).end(text);

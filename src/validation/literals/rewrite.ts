@@ -1,4 +1,4 @@
-import { quoteAt, stringEnd } from '../leaks/readers/literal.ts';
+import { quoteAt, stringEnd } from './extent.ts';
 
 interface Rewrites {
   /** Receives the text between a string's quotes, and returns the new string with its quotes. */

@@ -4,28 +4,33 @@ import { Json } from '../../../util/json/json.ts';
 import type { CheckContext } from '../../../validation/checks/context.ts';
 import { parseArguments } from '../../../validation/checks/parse-arguments.ts';
 import { wasCut } from '../../../validation/checks/truncated.ts';
-import { spend, tryWithin } from '../../../validation/deadline.ts';
+import { LimitError } from '../../../validation/deadline.ts';
 import { compileSchema } from '../../../validation/schema/compile.ts';
 import type { Violation } from '../../../validation/schema/violation.ts';
-import type { NameStep, TextStep, ValueStep } from './step.ts';
+import type { ChoiceStep, NameStep, TextStep, ValueStep } from './step.ts';
 import { argumentsInName } from './steps/arguments-in-name.ts';
 import { codeFence } from './steps/code-fence.ts';
 import { doubleEncoding } from './steps/double-encoding.ts';
 import { enumCase } from './steps/enum-case.ts';
 import { keyCase } from './steps/key-case.ts';
 import { leakedCall } from './steps/leaked-call.ts';
+import { itemWrapper, objectForList } from './steps/list-shape.ts';
 import { LITERAL_STEPS } from './steps/literal-syntax.ts';
 import { nullArguments } from './steps/null-arguments.ts';
 import { nullForOptional } from './steps/null-for-optional.ts';
+import { nullText } from './steps/null-text.ts';
 import { numberForString } from './steps/number-for-string.ts';
 import { parallelWrapper } from './steps/parallel-wrapper.ts';
 import { quotedContainer, quotedScalar } from './steps/quoted-value.ts';
 import { repeatedObject } from './steps/repeated-object.ts';
+import { requiredCall } from './steps/required-call.ts';
 import { toolName } from './steps/tool-name.ts';
 import { trailingTokens } from './steps/trailing-tokens.ts';
 import { wrapperObject } from './steps/wrapper-object.ts';
 import { repairValues } from './values.ts';
 
+/** For calls that were written as text. The first that applies is used. */
+const CHOICE_STEPS: ChoiceStep[] = [leakedCall, requiredCall];
 const NAME_STEPS: NameStep[] = [toolName, argumentsInName, parallelWrapper];
 /** For arguments that are not a JSON object. */
 const SYNTAX_STEPS: TextStep[] = [
@@ -38,11 +43,20 @@ const SYNTAX_STEPS: TextStep[] = [
 ];
 /** For an object that the schema refuses. */
 const SHAPE_STEPS: TextStep[] = [wrapperObject, keyCase];
-const VALUE_STEPS: ValueStep[] = [quotedScalar, quotedContainer, numberForString, nullForOptional, enumCase];
+const VALUE_STEPS: ValueStep[] = [
+  quotedScalar,
+  quotedContainer,
+  numberForString,
+  nullForOptional,
+  enumCase,
+  nullText,
+  itemWrapper,
+  objectForList,
+];
 
 /** Every step, in the order in which they run. */
 export const REPAIR_STEPS: readonly { name: string }[] = [
-  leakedCall,
+  ...CHOICE_STEPS,
   ...NAME_STEPS,
   ...SYNTAX_STEPS,
   ...SHAPE_STEPS,
@@ -50,9 +64,7 @@ export const REPAIR_STEPS: readonly { name: string }[] = [
 ];
 
 /** Repairing a value can show more inside it: a quoted list of objects with quoted numbers takes two rounds. */
-const MAX_ROUNDS = 4;
-/** For all the steps together. What a leak adds is counted as it is read. */
-const STEPS_PER_CHARACTER = 2000;
+const MAX_ROUNDS = 6;
 
 /** The repair of one choice. */
 class Repair {
@@ -66,12 +78,19 @@ class Repair {
   }
 
   repairChoice(choice: Choice): Choice {
-    const lifted = this.#isOn(leakedCall) ? leakedCall.apply(choice, this.#context.request) : undefined;
-    if (lifted) this.used.add(leakedCall.name);
-    const calls = (lifted ?? choice).calls
-      .flatMap((call) => this.#repairName(call))
-      .map((call) => this.#repairArguments(call));
-    return { ...(lifted ?? choice), calls };
+    const lifted = this.#liftCalls(choice);
+    const calls = lifted.calls.flatMap((call) => this.#repairName(call)).map((call) => this.#repairArguments(call));
+    return { ...lifted, calls };
+  }
+
+  #liftCalls(choice: Choice): Choice {
+    for (const step of CHOICE_STEPS) {
+      const lifted = this.#isOn(step) && step.apply(choice, this.#context.request);
+      if (!lifted) continue;
+      this.used.add(step.name);
+      return lifted;
+    }
+    return choice;
   }
 
   #isOn({ name }: { name: string }): boolean {
@@ -102,7 +121,7 @@ class Repair {
     };
     if (!violations) update(this.#repairText(text, tool, SYNTAX_STEPS));
     if (violations?.length) update(this.#repairText(text, tool, SHAPE_STEPS));
-    const repairing = { steps: VALUE_STEPS.filter((step) => this.#isOn(step)), used: this.used };
+    const repairing = { tool, steps: VALUE_STEPS.filter((step) => this.#isOn(step)), used: this.used };
     for (let round = 0; round < MAX_ROUNDS && violations?.length; round++) {
       const repaired = repairValues(Json.read(text.trim() || '{}'), violations, repairing);
       if (!repaired) break;
@@ -139,13 +158,13 @@ export function repairChoice(
   skip: readonly string[],
 ): { choice: Choice; steps: string[] } | undefined {
   if (wasCut(choice, context)) return undefined;
-  const run = () => {
-    spend(
-      choice.calls.reduce((sum, call) => sum + call.name.length + call.arguments.length + 1, 0) * STEPS_PER_CHARACTER,
-    );
-    const repair = new Repair(context, skip);
+  const repair = new Repair(context, skip);
+  try {
     const repaired = repair.repairChoice(choice);
     return repair.used.size > 0 ? { choice: repaired, steps: [...repair.used] } : undefined;
-  };
-  return tryWithin(context.deadline, run, () => undefined);
+  } catch (error) {
+    // Arguments that are past a stated limit cannot be checked, so no repair of them could be delivered.
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
 }

@@ -26,4 +26,4 @@ export type TextStep = Step<[text: string, tool: Tool], string>;
 export const OMIT = Symbol('omit');
 
 /** Repairs one value that the schema refused. */
-export type ValueStep = Step<[value: Json, violation: Violation], Json | typeof OMIT>;
+export type ValueStep = Step<[value: Json, violation: Violation, tool: Tool], Json | typeof OMIT>;

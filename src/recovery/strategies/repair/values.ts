@@ -1,3 +1,4 @@
+import type { Tool } from '../../../core/tool.ts';
 import type { Json } from '../../../util/json/json.ts';
 import { pointerKeys } from '../../../util/json/pointer.ts';
 import type { Violation } from '../../../validation/schema/violation.ts';
@@ -28,15 +29,21 @@ function toTree(violations: readonly Violation[]): ViolationTree {
 }
 
 interface RepairContext {
+  tool: Tool;
   steps: readonly ValueStep[];
   /** Collects the names of the steps that changed something. */
   used: Set<string>;
 }
 
-function repairValue(value: Json, { violations }: ViolationTree, canOmit: boolean, { steps, used }: RepairContext) {
+function repairValue(
+  value: Json,
+  { violations }: ViolationTree,
+  canOmit: boolean,
+  { tool, steps, used }: RepairContext,
+) {
   for (const violation of violations) {
     for (const step of steps) {
-      const repaired = step.apply(value, violation);
+      const repaired = step.apply(value, violation, tool);
       if (!repaired || (repaired === OMIT && !canOmit)) continue;
       used.add(step.name);
       return repaired;

@@ -1,14 +1,13 @@
-import { readLeak } from '../../../../validation/leaks/detector.ts';
+import { findLeak } from '../../../../validation/leaks/detector.ts';
 import type { NameStep } from '../step.ts';
 import { inPlaceOf, toCalls } from '../written-call.ts';
 
 /** Repairs a call whose whole markup the server took for its name, as in `book_room<arg_key>city</arg_key>...`. */
 export const argumentsInName: NameStep = {
   name: 'arguments_in_name',
-  apply(call, { tools }) {
+  apply(call, request) {
     if (!/[<({]/.test(call.name) || !['', '{}'].includes(call.arguments.trim())) return undefined;
-    const markup = `<tool_call>${call.name}</tool_call>`;
-    const written = readLeak(markup, { start: 0, wholeMessage: false }, tools);
-    return inPlaceOf(call, toCalls(written, tools));
+    const leak = findLeak(`<tool_call>${call.name}</tool_call>`, request);
+    return leak?.start === 0 ? inPlaceOf(call, toCalls(leak.calls, request)) : undefined;
   },
 };

@@ -1,6 +1,7 @@
+import { foldName } from '../../../../util/text/similarity.ts';
 import { readJson } from '../../../../validation/literals/read.ts';
 import { declares, propertiesOf } from '../declared.ts';
-import { folded, theOnly } from '../resolve-tool.ts';
+import { theOnly } from '../resolve-tool.ts';
 import type { TextStep } from '../step.ts';
 
 /**
@@ -16,9 +17,9 @@ export const keyCase: TextStep = {
 
     const byFolded = new Map<string, string[]>();
     for (const name of Object.keys(properties))
-      byFolded.set(folded(name), [...(byFolded.get(folded(name)) ?? []), name]);
+      byFolded.set(foldName(name), [...(byFolded.get(foldName(name)) ?? []), name]);
     const names = members.map(({ key }) => {
-      const name = theOnly(byFolded.get(folded(key)) ?? []);
+      const name = theOnly(byFolded.get(foldName(key)) ?? []);
       return name === undefined || declares(tool, key) ? key : name;
     });
     if (members.every(({ key }, index) => key === names[index])) return undefined;

@@ -1,7 +1,6 @@
 import type { Call } from '../../../../core/reply.ts';
 import { keyOfCall } from '../../../../validation/canonical.ts';
 import { leakIn } from '../../../../validation/checks/leak.ts';
-import { readLeak } from '../../../../validation/leaks/detector.ts';
 import type { ChoiceStep } from '../step.ts';
 import { toCalls } from '../written-call.ts';
 
@@ -25,9 +24,9 @@ export const leakedCall: ChoiceStep = {
   name: 'leaked_call',
   apply(choice, request) {
     const found = leakIn(choice, request);
-    if (!found) return undefined;
+    if (!found || found.leak.mayBeExample) return undefined;
     const { field, leak } = found;
-    const recovered = toCalls(readLeak(choice[field], leak, request.tools), request.tools);
+    const recovered = toCalls(leak.calls, request);
     const added = recovered && withoutCopies(recovered, choice.calls);
     // Only the text is shortened. Reasoning may be signed, so it must not change.
     const text = field === 'text' ? choice.text.slice(0, leak.start) : choice.text;

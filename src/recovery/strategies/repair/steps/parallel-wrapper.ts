@@ -1,5 +1,5 @@
-import { Cursor } from '../../../../validation/leaks/cursor.ts';
 import { readJsonCalls } from '../../../../validation/leaks/readers/envelope.ts';
+import { Cursor } from '../../../../validation/literals/cursor.ts';
 import type { NameStep } from '../step.ts';
 import { inPlaceOf, toCalls } from '../written-call.ts';
 
@@ -9,10 +9,10 @@ import { inPlaceOf, toCalls } from '../written-call.ts';
  */
 export const parallelWrapper: NameStep = {
   name: 'parallel_wrapper',
-  apply(call, { tools }) {
+  apply(call, request) {
     if (!/^(multi_tool_use[._])?parallel$/.test(call.name)) return undefined;
     const cursor = new Cursor(call.arguments.trim());
-    const written = readJsonCalls(cursor);
-    return cursor.atEnd() && !cursor.hasUnclosed ? inPlaceOf(call, toCalls(written, tools)) : undefined;
+    const written = readJsonCalls(cursor, { tools: request.tools, isMarked: true });
+    return cursor.atEnd() && !cursor.hasUnclosed ? inPlaceOf(call, toCalls(written, request)) : undefined;
   },
 };

@@ -1,6 +1,6 @@
 import { canonical } from '../../../../validation/canonical.ts';
-import { Cursor } from '../../../../validation/leaks/cursor.ts';
-import { readGroup } from '../../../../validation/leaks/readers/literal.ts';
+import { Cursor } from '../../../../validation/literals/cursor.ts';
+import { readGroup } from '../../../../validation/literals/extent.ts';
 import type { TextStep } from '../step.ts';
 
 /** Keeps one copy of an object that was written several times in a row, however each copy is spaced. */

@@ -1,6 +1,6 @@
-import { Cursor } from '../../../../validation/leaks/cursor.ts';
-import { onlyClosersFollow } from '../../../../validation/leaks/markup.ts';
-import { readGroup } from '../../../../validation/leaks/readers/literal.ts';
+import { readCloser } from '../../../../validation/leaks/readers/passage.ts';
+import { Cursor } from '../../../../validation/literals/cursor.ts';
+import { readGroup } from '../../../../validation/literals/extent.ts';
 import { CONTROL_TOKEN } from '../control-tokens.ts';
 import type { TextStep } from '../step.ts';
 
@@ -12,6 +12,9 @@ export const trailingTokens: TextStep = {
     if (!cursor.sees('{')) return undefined;
     const object = readGroup(cursor);
     const rest = text.slice(cursor.at).trim();
-    return rest && onlyClosersFollow(new Cursor(rest.replace(CONTROL_TOKEN, ''))) ? object : undefined;
+    const after = new Cursor(rest.replace(CONTROL_TOKEN, ''));
+    // After a comma, further arguments may have been lost.
+    while (!after.skipSpace().sees(',') && readCloser(after));
+    return rest && after.atEnd() ? object : undefined;
   },
 };

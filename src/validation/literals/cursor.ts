@@ -65,6 +65,7 @@ export class Cursor {
     const found = this.text.indexOf(closer, this.at);
     if (found < 0) {
       this.needsMoreText = true;
+      this.#furthest = this.text.length;
       return undefined;
     }
     const inside = this.text.slice(this.at, found);
@@ -80,24 +81,32 @@ export class Cursor {
     return true;
   }
 
+  /** Moves to the end of the text, because what is being read is never closed. */
+  runOut(): void {
+    this.at = this.text.length;
+    this.hasUnclosed = true;
+    this.needsMoreText = true;
+  }
+
   /** Runs `read`, and goes back if it finds nothing. */
   attempt<T>(read: () => T): T {
-    const { at } = this;
+    const { at, hasUnclosed } = this;
     const result = read();
-    if (!result) this.#goBack(at);
+    if (!result) this.#goBack(at, hasUnclosed);
     return result;
   }
 
   /** Runs `read`, and goes back. */
   peek<T>(read: () => T): T {
-    const { at } = this;
+    const { at, hasUnclosed } = this;
     const result = read();
-    this.#goBack(at);
+    this.#goBack(at, hasUnclosed);
     return result;
   }
 
-  #goBack(at: number): void {
+  #goBack(at: number, hasUnclosed: boolean): void {
     this.#furthest = this.reach;
     this.at = at;
+    this.hasUnclosed = hasUnclosed;
   }
 }

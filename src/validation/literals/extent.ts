@@ -1,5 +1,5 @@
 // Finds where JSON and Python values end, without parsing them. Repair parses them later.
-import type { Cursor } from '../cursor.ts';
+import type { Cursor } from './cursor.ts';
 
 export const QUOTES = ['"', "'"];
 export const OPENERS = ['{', '[', '(', ...QUOTES];
@@ -41,8 +41,8 @@ function groupEnd(text: string, start: number): number | undefined {
 export function readGroup(cursor: Cursor): string {
   const { text, at } = cursor;
   const end = groupEnd(text, at);
-  cursor.at = end ?? text.length;
-  cursor.hasUnclosed ||= end === undefined;
+  if (end === undefined) cursor.runOut();
+  else cursor.at = end;
   cursor.atEnd();
   return text.slice(at, cursor.at);
 }
@@ -62,12 +62,6 @@ export function readItems(cursor: Cursor, closer: string, readItem: () => unknow
     if (!cursor.skipSpace().eat(',')) return cursor.close(closer);
   }
   return true;
-}
-
-/** Steps over the first line of a code fence, if one comes next. */
-export function skipFence(cursor: Cursor): Cursor {
-  if (cursor.skipSpace().eat('```', '~~~')) cursor.take(/[\w`~]{0,20}/y);
-  return cursor.skipSpace();
 }
 
 /** Whether an object with quoted keys begins here, as opposed to a placeholder such as `{...}`. */

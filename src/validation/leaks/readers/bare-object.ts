@@ -1,23 +1,24 @@
+// Reads an object whose keys, and perhaps strings, have no quotes, as Gemma and Gemini write it: `{key:<|"|>value<|"|>}`.
 import { LIMITS } from '../../../core/limits.ts';
 import { tryParse } from '../../../util/json/value.ts';
-import type { Cursor } from '../cursor.ts';
-import type { Dialect, Parameter } from '../dialect.ts';
-import { endsAfterName, isDeclared, readName } from '../names.ts';
-import { QUOTES, readGroup, readItems, readQuotedWord } from '../readers/literal.ts';
-import { openArguments } from '../readers/plain.ts';
+import type { Cursor } from '../../literals/cursor.ts';
+import { QUOTES, readGroup, readItems, readQuotedWord } from '../../literals/extent.ts';
+import { readName } from '../names.ts';
+import type { Parameter } from '../written-call.ts';
 
 const DELIMITERS = ['<|"|>', '<escape>'];
 const BARE_VALUE = /[^,{}[\]<]*/y;
 
-function readKey(cursor: Cursor): string | undefined {
+/** Reads a key, quoted or not, and the colon after it. */
+export function readKey(cursor: Cursor): string | undefined {
   const delimiter = cursor.eat(...DELIMITERS);
   const key = cursor.sees(...QUOTES) ? readQuotedWord(cursor) : readName(cursor);
   if (delimiter) cursor.eat(delimiter);
   return cursor.skipSpace().eat(':') && key;
 }
 
-/** Reads the members of an object or the items of a list, which have no key. */
-function readMembers(cursor: Cursor, closer: string, depth: number): Parameter[] | undefined {
+/** Reads the members of an object or the items of a list, which have no key, up to and including `closer`. */
+export function readMembers(cursor: Cursor, closer: string, depth = 0): Parameter[] | undefined {
   const members: Parameter[] = [];
   const closed = readItems(cursor, closer, () => {
     const key = closer === '}' ? readKey(cursor) : '';
@@ -48,28 +49,3 @@ function readValue(cursor: Cursor, depth: number): Omit<Parameter, 'key'> | unde
   });
   return members && { text: opener + members.join(',') + closer, form: 'literal' };
 }
-
-const opensMembers = (cursor: Cursor): boolean =>
-  cursor.peek(() => Boolean(cursor.eat('{') && (cursor.skipSpace().sees('}') || readKey(cursor) || cursor.atEnd())));
-
-/** `<|tool_call>call:name{key:<|"|>value<|"|>}<tool_call|>`, and Gemini's `declaration:default_api:name{key:value}`. */
-export const gemma: Dialect = {
-  name: 'Gemma',
-  wrappers: ['<|tool_call>', '<start_function_call>'],
-  markers: ['<|tool_call>call:', '<start_function_call>call:'],
-  lineMarkers: ['call:', 'declaration:default_api:', 'default_api:'],
-  closers: ['<tool_call|>', '<end_function_call>', '<start_function_response>', '<|tool_response>', '<turn|>'],
-  open(cursor, tools, marker) {
-    cursor.eat('default_api:');
-    const name = readName(cursor);
-    const hasToken = marker.startsWith('<');
-    if (!name || !(hasToken || isDeclared(tools, name))) return undefined;
-    if (hasToken && endsAfterName(cursor, tools, name)) return () => undefined;
-    if (!opensMembers(cursor)) return cursor.sees('(') ? openArguments(cursor, name) : undefined;
-    return () => {
-      cursor.eat('{');
-      const parameters = readMembers(cursor, '}', 0);
-      return parameters && [{ name, arguments: parameters }];
-    };
-  },
-};
