@@ -7,6 +7,7 @@ import { printableLines } from '../util/text/printable.ts';
 /** Only the command that runs is loaded, which keeps each one's start quick. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   serve: () => import('./serve.ts'),
+  run: () => import('./run.ts'),
   demo: () => import('./demo.ts'),
   logs: () => import('./logs.ts'),
   stats: () => import('./stats.ts'),
