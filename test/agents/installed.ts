@@ -22,8 +22,11 @@ export const PYTHON_PACKAGES = [
 
 export const PYTHON = join(FOLDER, 'python/bin/python');
 
-/** Some agents need Node 22. Under an older Node, a newer one can be put in the folder's `node/`. */
-export const PATH = ['node_modules/.bin', 'node/bin']
+/**
+ * npm may not link Cline's command, because two of its packages claim that name. Some agents need Node 22, so under an
+ * older Node a newer one can be put in the folder's `node/`.
+ */
+export const PATH = ['node_modules/.bin', 'node_modules/cline/bin', 'node/bin']
   .map((folder) => join(FOLDER, folder))
   .concat(dirname(process.execPath), process.env.PATH ?? '')
   .join(delimiter);

@@ -23,8 +23,9 @@ if (Number.parseInt(execFileSync('node', ['-p', 'process.versions.node'], { env,
   throw new Error(`The agents need Node 22. Run this with it, or put one at ${join(FOLDER, 'node/bin/node')}.`);
 install();
 
-// Agents call home even with their telemetry off.
-const isolated = ['--net', '--map-root-user', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+// Agents may call home, so they get no network. The process namespace ends any daemon that one leaves behind.
+const namespaces = ['--net', '--pid', '--mount-proc', '--kill-child', '--map-root-user'];
+const isolated = [...namespaces, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--config', 'test/agents/vitest.config.ts'];
 const { status, error } = spawnSync('unshare', [...isolated, ...vitest, ...process.argv.slice(2)], {
   stdio: 'inherit',
