@@ -92,7 +92,6 @@ const contextFor = (tools: unknown[]): CheckContext => ({
   request: requestWithTools(readTools(tools)),
   options: { formats: 'lenient', unknownArguments: 'schema' },
   choices: 1,
-  deadline: performance.now() + 60_000,
 });
 
 function validRepair(choice: Choice, context: CheckContext) {

@@ -18,6 +18,10 @@ export type ToolName = Pick<Tool, 'name' | 'namespace'>;
 export const findTool = (tools: readonly Tool[], { name, namespace }: ToolName): Tool | undefined =>
   tools.find((tool) => tool.name === name && tool.namespace === namespace);
 
+/** Every definition of the name, since a client may declare it more than once. */
+export const findTools = (tools: readonly Tool[], { name, namespace }: ToolName): Tool[] =>
+  tools.filter((tool) => tool.name === name && tool.namespace === namespace);
+
 /** Whether model servers accept the name, in a definition or in history. */
 export const isLegalName = (name: string): boolean => /^[\w-]{1,64}$/.test(name);
 

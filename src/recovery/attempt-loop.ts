@@ -4,7 +4,7 @@ import type { RetryStrategyName } from '../core/options.ts';
 import { refusesRetry } from '../protocols/upstream-errors.ts';
 import type { Responder } from '../streaming/responder.ts';
 import type { Json } from '../util/json/json.ts';
-import { allValid, isSound, type ValidationContext } from '../validation/judge.ts';
+import { allValid, isSound, reachedLimit, type ValidationContext } from '../validation/judge.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
 import { Exchange } from './exchange.ts';
 import { giveUp } from './give-up.ts';
@@ -104,7 +104,7 @@ export class AttemptLoop {
   /** The candidate of the first strategy that gives one. */
   async #recover(failed: JudgedCandidate): Promise<Candidate | undefined> {
     const { recovery, retryBudgetMs = Number.POSITIVE_INFINITY } = this.#context.settings;
-    if (failed.response.isTooLarge) return undefined;
+    if (reachedLimit(failed.verdicts)) return undefined;
     this.#order ??= new StrategyOrder(recovery);
     for (const name of this.#order.next()) {
       if (!this.#exchange.isRepeatable || this.#recorder.elapsedMs >= retryBudgetMs) break;

@@ -1,10 +1,11 @@
 import type { Finding } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
-import { isSound, judge, type ValidationContext } from '../validation/judge.ts';
+import { isSound, reachedLimit, type ValidationContext } from '../validation/judge.ts';
 import { withLoadedTools } from './offered-tools.ts';
 import type { RequestContext } from './request-context.ts';
-import { repair } from './strategies/repair/strategy.ts';
+import { withChoices } from './strategies/edit-candidate.ts';
 import type { Candidate, JudgedCandidate } from './strategy.ts';
+import { judgeAsync, repairAsync } from './worker/offload.ts';
 
 const TOO_LARGE: Finding = {
   code: 'unchecked_call',
@@ -21,7 +22,7 @@ export async function judgeCandidate(
   const validation = withLoadedTools(offered, context, reply);
   const verdicts = response.isTooLarge
     ? [{ faults: [TOO_LARGE], suspicions: [], ignored: [] }]
-    : judge(reply, validation);
+    : await judgeAsync(reply, validation);
   return { reply, response, body, repairSteps, verdicts, validation };
 }
 
@@ -30,7 +31,10 @@ export async function validRepairOf(
   failed: JudgedCandidate,
   context: RequestContext,
 ): Promise<JudgedCandidate | undefined> {
-  const candidate = await repair(failed, context);
-  const judged = candidate && (await judgeCandidate(candidate, context, failed.validation));
-  return judged?.verdicts.every(isSound) ? judged : undefined;
+  if (reachedLimit(failed.verdicts)) return undefined;
+  const repaired = await repairAsync(failed, context.settings.skipRepairs);
+  const candidate = repaired && withChoices(failed, repaired.choices);
+  if (!candidate) return undefined;
+  const judged = await judgeCandidate({ ...candidate, repairSteps: repaired.steps }, context, failed.validation);
+  return judged.verdicts.every(isSound) ? judged : undefined;
 }

@@ -7,6 +7,7 @@ import { allValid, isSound, type ValidationContext } from '../validation/judge.t
 import type { AttemptRecorder } from './attempt-recorder.ts';
 import { judgeCandidate, validRepairOf } from './judge-candidate.ts';
 import type { RequestContext } from './request-context.ts';
+import { toApiError } from './to-api-error.ts';
 
 /** `mode: observe`: the client gets the upstream's bytes, and a copy of them is judged. */
 export async function observe(
@@ -59,6 +60,7 @@ export async function observe(
     if (!response.refusal) recorder.delivered(judged.reply);
   } catch (error) {
     recorder.failed(error);
+    toApiError(error, context.sink, context.about.requestId);
   }
   if (isRelaying) client.end();
   else client.respond(reader.status, { ...reader.headers, ...verdictHeaders(outcome, 1) }, Buffer.concat(waiting));

@@ -1,6 +1,8 @@
 import { ApiError } from '../core/api-error.ts';
+import type { JudgeSettings } from '../core/options.ts';
 import type { Call, Reply } from '../core/reply.ts';
-import { findTool } from '../core/tool.ts';
+import type { ModelRequest } from '../core/request.ts';
+import { findTool, fullName, type Tool } from '../core/tool.ts';
 import type { Json } from '../util/json/json.ts';
 import { isDispatcher } from '../validation/checks/dispatcher.ts';
 import type { ValidationContext } from '../validation/judge.ts';
@@ -9,13 +11,17 @@ import { searchedTools, withInnerCalls } from './dispatched-calls.ts';
 import type { RequestContext } from './request-context.ts';
 import { lastUserTextBegins } from './whole-history.ts';
 
-/** Replies are judged against the request with only the tools that the rules leave in it. */
 export function validationContextFor(context: RequestContext): ValidationContext {
   const { agent, settings } = context;
   let { request } = context;
   // A summary is judged as text alone, so that the calls which it quotes are neither faults nor repaired into calls.
   if (agent?.summaryRequest && lastUserTextBegins(context, agent.summaryRequest))
     request = { ...request, toolChoice: { ...request.toolChoice, mode: 'none' } };
+  return validationFor(request, settings);
+}
+
+/** Replies are judged against the request with only the tools that the rules leave in it. Workers call this too. */
+export function validationFor(request: ModelRequest, settings: JudgeSettings): ValidationContext {
   const rules = applyRules(request, settings);
   if (!rules) return { request, settings };
   return {
@@ -54,5 +60,9 @@ export function withLoadedTools(
     ...(protocol.toolsInHistory?.(request) ?? []).reverse(),
     ...searchedTools({ protocol, request }),
   ];
-  return { ...validation, request: { ...validation.request, tools: [...tools, ...loaded] } };
+  // A call may fit any definition of its name, so those that a later one replaced are left out.
+  const keyOf = (tool: Tool) => `${tool.kind} ${fullName(tool)}`;
+  const seen = new Set(tools.map(keyOf));
+  const added = loaded.filter((tool) => !seen.has(keyOf(tool)) && seen.add(keyOf(tool)));
+  return { ...validation, request: { ...validation.request, tools: [...tools, ...added] } };
 }

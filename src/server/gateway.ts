@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.ts';
 import { apiError } from '../core/api-error.ts';
 import type { Sink } from '../core/events.ts';
 import type { HeaderMap } from '../core/http.ts';
-import { toApiError } from '../recovery/handle-request.ts';
+import { toApiError } from '../recovery/to-api-error.ts';
 import { respondWithError } from '../streaming/responder.ts';
 import type { UpstreamServers } from '../upstream/upstream-server.ts';
 import type { AccessControl } from './access-control.ts';

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Sink } from '../core/events.ts';
 import type { Tool } from '../core/tool.ts';
-import { toApiError } from '../recovery/handle-request.ts';
+import { toApiError } from '../recovery/to-api-error.ts';
+import { lintAsync } from '../recovery/worker/offload.ts';
 
 const MAX_ERRORS_PER_TOOL = 10;
 const MAX_NAME_LENGTH = 200;
@@ -44,13 +45,13 @@ export class SchemaProblemReporter {
   }
 
   async #lintQueue(): Promise<void> {
-    const { lintTool } = await import('../validation/lint/lint-tool.ts');
     for (; this.#queue[0]; this.#queue.shift()) {
       const { tools, requestId } = this.#queue[0];
       for (const tool of tools) {
         const start = performance.now();
         const key = cacheKey(tool);
-        const errors = this.#linted.get(key) ? [] : lintTool(tool).filter(({ severity }) => severity === 'error');
+        const problems = this.#linted.get(key) ? [] : await lintAsync(tool);
+        const errors = problems.filter(({ severity }) => severity === 'error');
         this.#linted.set(key, true);
         for (const { message, fix } of errors.slice(0, MAX_ERRORS_PER_TOOL)) {
           this.#sink.emit({

@@ -3,11 +3,10 @@ import type { Call } from '../core/reply.ts';
 import { fullName } from '../core/tool.ts';
 import { spellNumber } from '../util/json/big-number.ts';
 import { Json } from '../util/json/json.ts';
-import { spend } from './deadline.ts';
+import { countSteps } from './work.ts';
 
 /** A tool's result can be far longer than this, and normalising it would delay a valid call. */
 const MAX_LENGTH = 256 * 1024;
-const STEPS_PER_CHARACTER = 200;
 
 /** Encoding a text as UTF-8 would make all lone surrogates equal. */
 const LONE_SURROGATE = /\p{Surrogate}/u;
@@ -32,7 +31,7 @@ function writeCanonical(json: Json): string | undefined {
  */
 export function canonical(text: string): string {
   if (text.length > MAX_LENGTH) return text;
-  spend(text.length * STEPS_PER_CHARACTER);
+  countSteps('textSteps', text.length);
   const json = LONE_SURROGATE.test(text) ? undefined : Json.tryRead(text, { maxDepth: LIMITS.depth });
   return (json && writeCanonical(json)) ?? text;
 }

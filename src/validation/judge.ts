@@ -6,6 +6,7 @@ import type { ModelRequest } from '../core/request.ts';
 import { matchesGlob } from '../util/glob.ts';
 import { type CheckContext, checkChoice } from './checks/check.ts';
 import type { AppliedRules } from './rules/rules.ts';
+import { countedTogether } from './work.ts';
 
 /** What a reply is judged against. */
 export interface ValidationContext {
@@ -29,7 +30,6 @@ export const checkContextFor = (reply: JudgedPart, { request, settings }: Valida
   usage: reply.usage,
   choices: reply.choices.length,
   options: settings,
-  deadline: performance.now() + LIMITS.checkMs,
 });
 
 function isIgnored(finding: Finding, { ignore }: JudgeSettings): boolean {
@@ -62,7 +62,7 @@ function judgeChoice(choice: Choice, context: CheckContext, { settings, rules }:
 /** Runs every check and rule, and gives one verdict for each choice. The proxy, the library and the CLI all use it. */
 export function judge(reply: JudgedPart, validation: ValidationContext): ChoiceVerdict[] {
   const context = checkContextFor(reply, validation);
-  return reply.choices.map((choice) => judgeChoice(choice, context, validation));
+  return countedTogether(() => reply.choices.map((choice) => judgeChoice(choice, context, validation)));
 }
 
 export const allValid = (verdicts: ChoiceVerdict[]): boolean => verdicts.every(({ faults }) => faults.length === 0);
@@ -71,6 +71,10 @@ export const findingsOf = ({ faults, suspicions }: ChoiceVerdict): Finding[] => 
 
 /** A sound reply has neither a fault nor a suspicion. */
 export const isSound = ({ faults, suspicions }: ChoiceVerdict): boolean => faults.length + suspicions.length === 0;
+
+/** Whether one of our own limits stopped the check. The model is not to blame for that, so it is not asked again. */
+export const reachedLimit = (verdicts: ChoiceVerdict[]): boolean =>
+  verdicts.some(({ faults }) => faults.some(({ code }) => code === 'unchecked_call'));
 
 /** The faults that are reported for a reply. */
 export const reportedFaults = (verdicts: ChoiceVerdict[]): Finding[] =>

@@ -3,7 +3,8 @@ import type { Call, Choice } from '../../src/core/reply.ts';
 import { type ModelRequest, requestWithTools, type ToolChoice } from '../../src/core/request.ts';
 import type { Tool } from '../../src/core/tool.ts';
 import { type CheckContext, checkChoice } from '../../src/validation/checks/check.ts';
-import { DEFAULTS, object, patiently, times } from '../schema/probe.ts';
+import { HERMES } from '../leaks/samples.ts';
+import { DEFAULTS, object, times } from '../schema/probe.ts';
 
 const TOOLS: Tool[] = [
   { kind: 'function', name: 'clock_now' },
@@ -37,7 +38,6 @@ function check(
       request: { ...requestWithTools(TOOLS), ...request },
       choices: 1,
       options: DEFAULTS,
-      deadline: patiently(),
       ...context,
     },
   );
@@ -181,12 +181,21 @@ test('unparsed_call is a call that the server lost or could not read', () => {
   expect(failed).toMatch(/^the server could not read the tool call \(bad XML x{1,200}…\)[^\n]*$/);
 });
 
-test.each<[string, Call, Partial<CheckContext>?]>([
+test.each<[string, Call]>([
   ['too deep', stock(`{"sku":${'['.repeat(256)}${']'.repeat(256)}}`)],
   ['with too many values', stock(`{"sku":"A","other":[${'0,'.repeat(2_000_000)}0]}`)],
-  ['after the deadline', GOOD, { deadline: 0 }],
-])('a call %s is unchecked, firmly', (_name, one, context) => {
-  expect(check([one], {}, {}, context)).toMatchObject([{ code: 'unchecked_call', call: 0 }]);
+])('a call %s is unchecked, firmly', (_name, one) => {
+  expect(check([one])).toMatchObject([{ code: 'unchecked_call', call: 0 }]);
+});
+
+test('a leak is found after a long answer', () => {
+  const text = 'The rooms on the upper floor look out on the sea.\n'.repeat(100_000);
+  expect([codes([], {}, { text }), codes([], {}, { text: text + HERMES })]).toEqual([[], ['leaked_call']]);
+});
+
+test('the calls after one that reached a limit are unchecked too', () => {
+  const deep = stock(`{"sku":${'['.repeat(256)}${']'.repeat(256)}}`);
+  expect(check([GOOD, deep, GOOD])).toMatchObject([1, 2].map((call) => ({ code: 'unchecked_call', call })));
 });
 
 test('commas inside a long string are not values', () => {

@@ -99,7 +99,7 @@ describe.each(WAYS)('$protocol, stream: $stream', (way) => {
     const parameters = { type: 'object', properties: { word: { type: 'string', pattern: '^(?=(a+)+$)\\1b' } } };
     const upstream = await startUpstream({ calls: [{ name: 'spell', arguments: { word: `${'a'.repeat(60)}!` } }] });
     const proxy = await spawnProxy(['--upstream', upstream.url, '--retries', '0']);
-    await expectUnchecked(proxy, /1000 ms/, [{ name: 'spell', parameters }]);
+    await expectUnchecked(proxy, /million steps/, [{ name: 'spell', parameters }]);
     upstream.script({ calls: [GOOD] });
     expect((await ask(proxy, way)).calls).toEqual([GOOD]);
   });

@@ -7,7 +7,6 @@ export const contextOf = (more: Partial<CheckContext> = {}): CheckContext => ({
   request: REQUEST,
   choices: 1,
   options: { formats: 'lenient', unknownArguments: 'schema' },
-  deadline: performance.now() + 60_000,
   ...more,
 });
 

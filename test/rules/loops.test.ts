@@ -48,9 +48,3 @@ test('a long result is compared as text, and holds up no call', () => {
   expect(codes({ maxRepeats: 2 }, { rounds: [page(1), page(2)] }, POLL)).toEqual([]);
   expect(codes({ maxRepeats: 2 }, { rounds: [page(1), page(1)] }, POLL)).toEqual(['repeated_call']);
 });
-
-test('a rule that runs out of time refuses the reply', () => {
-  expect(findings({ maxRepeats: 1 }, { rounds: [[OTHER]], deadline: 0 }, POLL)).toMatchObject([
-    { code: 'unchecked_call' },
-  ]);
-});

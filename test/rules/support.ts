@@ -28,7 +28,7 @@ export const call = (path: string, args: unknown = {}): Call => ({
 
 export const step = (made: Call, result: unknown): Step => ({ call: made, result: () => text(result) });
 
-export type Scene = Partial<Turn> & Partial<Omit<ModelRequest, 'turn'>> & { deadline?: number };
+export type Scene = Partial<Turn> & Partial<Omit<ModelRequest, 'turn'>>;
 
 export const ruling = (settings: RuleSettings, { userText = '', rounds = [], partial = false, ...rest }: Scene = {}) =>
   applyRules({ ...requestWithTools([]), ...rest, turn: () => ({ userText, rounds, partial }) }, settings);
@@ -42,7 +42,6 @@ export function findings(settings: RuleSettings, scene: Scene, ...calls: Call[])
       request: requestWithTools(rules.offered),
       choices: 1,
       options: { formats: 'lenient', unknownArguments: 'schema' },
-      deadline: scene.deadline ?? Number.POSITIVE_INFINITY,
     },
   );
 }

@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { compileSchema } from '../../src/validation/schema/compile.ts';
-import { accepts, DEFAULTS, object, patiently, times, violations } from './probe.ts';
+import { accepts, DEFAULTS, object, times, violations } from './probe.ts';
 
 const UNCHECKED = [{ code: 'unchecked_call' }];
 const nest = (depth: number, open: string, core: string, close: string) =>
   JSON.parse(open.repeat(depth) + core + close.repeat(depth));
-const inAMoment = (schema: unknown, value: unknown) =>
-  compileSchema(schema, DEFAULTS).validate(value, performance.now() + 100);
 const list = { type: 'array', items: { $ref: '#' } };
 
 test('a value may be nested 256 deep and no more', () => {
@@ -25,19 +23,20 @@ test('so may a schema', () => {
 test('a pattern that would backtrack for ever gets its true verdict', () => {
   const text = `${'a'.repeat(80)}!`;
   expect([accepts({ pattern: '^(a+)+$' }, text), accepts({ pattern: '^(a+)+$|!' }, text)]).toEqual([false, true]);
+  expect(accepts({ pattern: '^(?!\\s)(?=a)(a+\\s?)*$' }, text)).toBe(false);
   expect(accepts({ patternProperties: { '^(a+)+$': false } }, { [text]: 1 })).toBe(true);
 });
 
-test('one that only backtracking can match is stopped, and works for the next value', () => {
-  const schema = { pattern: '^(?=a)(a+)+$' };
-  expect(inAMoment(schema, `${'a'.repeat(80)}!`)).toMatchObject(UNCHECKED);
+test('one with a backreference is stopped, and works for the next value', () => {
+  const schema = { pattern: '^(a+)+\\1$' };
+  expect(violations(schema, `${'a'.repeat(80)}!`)).toMatchObject(UNCHECKED);
   expect([accepts(schema, 'aaa'), accepts(schema, 'aab')]).toEqual([true, false]);
 });
 
 test('references that double at each step are stopped', () => {
   const next = (step: number) => ({ $ref: `#/$defs/${step + 1}` });
   const $defs = { ...times(60, (step) => ({ allOf: [next(step), next(step)] })), 60: {} };
-  expect(inAMoment({ $ref: '#/$defs/0', $defs }, 1)).toMatchObject(UNCHECKED);
+  expect(violations({ $ref: '#/$defs/0', $defs }, 1)).toMatchObject(UNCHECKED);
 });
 
 test('a union that would double at each level of the value gets its true verdict', () => {
@@ -45,17 +44,10 @@ test('a union that would double at each level of the value gets its true verdict
   expect(violations(schema, nest(100, '[', '1', ']'))).toMatchObject([{ code: 'wrong_type', path: '/0'.repeat(100) }]);
 });
 
-test('a deadline that has passed refuses this check and not the next', () => {
-  const schema = { title: 'first seen too late' };
-  expect(compileSchema(schema, DEFAULTS, 0).validate(1)).toMatchObject(UNCHECKED);
-  expect(compileSchema(schema, DEFAULTS).validate(1, 0)).toMatchObject(UNCHECKED);
-  expect(accepts(schema, 1)).toBe(true);
-});
-
 test.each<[string, unknown]>([
   ['is too large', { description: 'x'.repeat(5 * 2 ** 20) }],
   ['has too long a pattern', { pattern: 'x'.repeat(30_000) }],
-  ['has a pattern that the engine gives up on', { pattern: `${'('.repeat(6000)}a${')+'.repeat(6000)}(?=b)` }],
+  ['has a pattern with a thousand million parts', { pattern: '(((ab){1000}){1000}){1000}' }],
 ])('a schema that %s checks nothing and lets nothing through', (_name, schema) => {
   expect(violations(schema, 'a')).toMatchObject(UNCHECKED);
 });
@@ -77,6 +69,6 @@ test('20 violations are given, or as many as are asked for', () => {
     { items: { $ref: '#/$defs/text' }, $defs: { text: { type: 'string' } } },
     DEFAULTS,
   );
-  expect(validate(times(100_000, Number), patiently()).map(({ path }) => path)).toEqual(times(20, (n) => `/${n}`));
-  expect(validate(times(50, Number), undefined, Number.POSITIVE_INFINITY)).toHaveLength(50);
+  expect(validate(times(100_000, Number)).map(({ path }) => path)).toEqual(times(20, (n) => `/${n}`));
+  expect(validate(times(50, Number), Number.POSITIVE_INFINITY)).toHaveLength(50);
 });

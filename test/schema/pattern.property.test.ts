@@ -1,48 +1,58 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { within } from '../../src/validation/deadline.ts';
-import { compilePattern } from '../../src/validation/schema/pattern.ts';
-import { accepts } from './probe.ts';
+import { isJavaScript } from '../../src/validation/schema/pattern/characters.ts';
+import { readPattern } from '../../src/validation/schema/pattern/pattern.ts';
 
 const ATOMS = String.raw`a é 🙂 . \s \S \w \W \d \n \v \/ \. \x41 \u00a0 \u{1f642} \ud83d\ude42 \p{L} \cJ \0 [^] []
-  [a-c] [^a] [\s] [^\s] [\S] [^\S\n] [\b] [[:a] [.$] [\-a] [a-] [\u2028-\u2029] [\w🙂]`.split(/\s+/);
-const LETTERS = [...'aAbé🙂1_-./:[$ \n\r\v\b\0\u0085\u00a0\u180e\u2028\u3000\ufeff', '\ud83d'];
+  [a-c] [^a] [\s] [^\s] [\S] [^\S\n] [\b] [[:a] [.$] [\-a] [a-] [\u2028-\u2029] [\w🙂] [+--]`.split(/\s+/);
+const LETTERS = [...'aAbé🙂1_-,./:[$ \n\r\v\b\0\u0085\u00a0\u180e\u2028\u3000\ufeff', '\ud83d'];
+const QUANTIFIERS = ['', '', '*', '+', '?', '{2}', '{1,3}', '{2,}', '{0,2}?', '*?', '+?'];
 
-const { sequence } = fc.letrec<{ sequence: string; term: string }>((tie) => ({
-  sequence: fc.array(tie('term'), { minLength: 1, maxLength: 3 }).map((terms) => terms.join('')),
-  term: fc.oneof(
-    { maxDepth: 2 },
-    fc
-      .tuple(fc.constantFrom(...ATOMS), fc.constantFrom('', '', '*', '+', '?', '{2}', '{0,2}?'))
-      .map((parts) => parts.join('')),
-    fc.constantFrom('^', '$', '\\b', '\\B'),
-    fc
-      .tuple(fc.constantFrom('(', '(?:', '(?='), tie('sequence'), tie('sequence'))
-      .map(([open, a, b]) => `${open}${a}|${b})`),
-  ),
-}));
-const texts = fc.array(fc.string({ unit: fc.constantFrom(...LETTERS), maxLength: 4 }), {
-  minLength: 30,
-  maxLength: 30,
-});
+const joined = (...parts: fc.Arbitrary<string>[]) => fc.tuple(...parts).map((each) => each.join(''));
+const oneOf = (...texts: string[]) => fc.constantFrom(...texts);
 
-test('a pattern that is searched in linear time means what it means in JavaScript', () => {
+const patternsOf = (atoms: string[]) =>
+  fc.letrec<{ sequence: string; term: string }>((tie) => ({
+    sequence: fc.array(tie('term'), { minLength: 1, maxLength: 3 }).map((terms) => terms.join('')),
+    term: fc.oneof(
+      { maxDepth: 2 },
+      joined(oneOf(...atoms), oneOf(...QUANTIFIERS)),
+      oneOf('^', '$', '\\b'),
+      joined(oneOf('(', '(?:'), tie('sequence'), oneOf('|', ''), tie('sequence'), oneOf(')'), oneOf(...QUANTIFIERS)),
+      joined(oneOf('(?=', '(?!', '(?<=', '(?<!'), tie('sequence'), oneOf(')')),
+    ),
+  })).sequence;
+
+const textsOf = (letters: string[], maxLength: number) =>
+  fc.array(fc.string({ unit: oneOf(...letters), maxLength }), { minLength: 30, maxLength: 30 });
+
+/** V8 also tries a match between the halves of a surrogate pair, which the standard rules out. */
+function nativeTest(source: string): (text: string) => boolean {
+  const native = new RegExp(`^[^]*?(?:${source})`, 'u');
+  return (text) => native.test(text);
+}
+
+test.each([
+  ['every kind of character', ATOMS, textsOf(LETTERS, 4)],
+  ['heavy backtracking', ['a', 'b', '.', '[ab]'], textsOf([...'aab '], 6)],
+  ['backreferences', ['a', 'b', '.', '(a|b)', '\\1', '\\2'], textsOf([...'aab'], 5)],
+])('a pattern that is read to the letter means what it means in JavaScript: %s', (_name, atoms, texts) => {
   fc.assert(
-    fc.property(sequence, texts, (source, samples) => {
-      // The repeated group is what sends it to RE2.
-      const native = new RegExp(`^(?:${source})+$`, 'u');
-      const pattern = compilePattern(native);
-      const found = within(Number.POSITIVE_INFINITY, () => samples.map((text) => pattern.test(text)));
-      expect(found).toEqual(samples.map((text) => native.test(text)));
+    fc.property(patternsOf(atoms), oneOf('', '^'), texts, (inner, anchor, samples) => {
+      const source = anchor ? `^(?:${inner})$` : inner;
+      fc.pre(isJavaScript(source));
+      const pattern = readPattern(source, true);
+      expect(samples.map((text) => pattern?.test(text))).toEqual(samples.map(nativeTest(source)));
     }),
   );
 });
 
-test.each([
-  [String.raw`^\p{L}+\-\d$`, 'Åsa-1', 'p{L}-1'],
-  [String.raw`^[\w-.\p{L}]+\@x$`, 'é-.@x', ',@x'],
-  ['^{[a-z]+}$', '{id}', 'id'],
-  [String.raw`^(\w)\1$`, 'aa', 'ab'],
-])('%s is enforced as its author meant it', (pattern, good, bad) => {
-  expect([accepts({ pattern }, good), accepts({ pattern }, bad)]).toEqual([true, false]);
+test('any text is read as a pattern or refused, and never throws', () => {
+  const pieces = [...'()[]{}?*+|^$\\-&~:<>=!#,aP1 ', '(?', '\\p', '\\x{', 'fffffff', '[:alpha:]', '(?x)', '\\Q', '\\E'];
+  fc.assert(
+    fc.property(fc.string({ unit: oneOf(...pieces), maxLength: 10 }), (source) => {
+      const found = readPattern(source)?.test('a1 P');
+      if (isJavaScript(source)) expect(found).toBeTypeOf('boolean');
+    }),
+  );
 });

@@ -4,11 +4,8 @@ export const DEFAULTS: SchemaOptions = { formats: 'lenient', unknownArguments: '
 
 export const object = (properties: object, more?: object) => ({ type: 'object', properties, ...more });
 
-/** So that a busy machine changes no verdict. */
-export const patiently = () => performance.now() + 30_000;
-
 export const violations = (schema: unknown, value: unknown, options?: Partial<SchemaOptions>) =>
-  compileSchema(schema, { ...DEFAULTS, ...options }, patiently()).validate(value, patiently());
+  compileSchema(schema, { ...DEFAULTS, ...options }).validate(value);
 
 /** Whether the value is valid. A value that could not be checked is neither that nor invalid. */
 export function accepts(schema: unknown, value: unknown, options?: Partial<SchemaOptions>): boolean {

@@ -53,6 +53,8 @@ const schemas = (spoil: (right: fc.Arbitrary<unknown>) => fc.Arbitrary<unknown>,
     };
   }).schema;
 
+const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
+
 test('the verdict is the one that Ajv gives for the whole schema, and each refusal is explained and placed', () => {
   fc.assert(
     fc.property(
@@ -64,8 +66,10 @@ test('the verdict is the one that Ajv gives for the whole schema, and each refus
         ajv.opts.unevaluated = false;
         const whole = ajv.compile(schema);
         for (const sample of samples) {
-          const found = violations(schema, sample);
+          // Naming the draft has the schema read to the letter, as Ajv reads it.
+          const found = violations(typeof schema === 'object' ? { $schema: DRAFT, ...schema } : schema, sample);
           expect(found.length === 0).toBe(whole(sample));
+          if (found.length === 0) expect(violations(schema, sample)).toEqual([]);
           for (const { message, schemaPath = '/none' } of found) {
             expect(message).not.toMatch(/fit the schema|undefined|be ,/);
             expect(Json.of(schema).at(schemaPath)).toBeDefined();

@@ -15,7 +15,6 @@ const asFinding = (call: Call, { code, path, message, schemaPath }: Violation): 
 export function checkArguments(call: Call, schema: unknown, options: CheckOptions): Finding[] {
   const parsed = parseArguments(call.arguments);
   const maxViolations = options.ignore?.length ? Number.POSITIVE_INFINITY : undefined;
-  const violations =
-    'code' in parsed ? [parsed] : compileSchema(schema, options).validate(parsed.value, undefined, maxViolations);
+  const violations = 'code' in parsed ? [parsed] : compileSchema(schema, options).validate(parsed.value, maxViolations);
   return violations.map((violation) => asFinding(call, violation));
 }

@@ -1,11 +1,27 @@
 import type { Finding } from '../../core/fault.ts';
 import type { Call, Choice } from '../../core/reply.ts';
-import { findTool } from '../../core/tool.ts';
-import { tryWithin } from '../deadline.ts';
+import { findTool, findTools, type Tool } from '../../core/tool.ts';
+import { countSteps, withinLimits } from '../work.ts';
 import { checkArguments } from './arguments.ts';
-import { type CheckContext, forEachCall, uncheckedFinding } from './context.ts';
+import { type CheckContext, type CheckOptions, forEachCall, uncheckedFinding } from './context.ts';
 import { truncated, wasCut } from './truncated.ts';
 import { unknownTool, wrongKind } from './unknown-tool.ts';
+
+/**
+ * A client that joins several tool servers may declare a name twice. The model saw both definitions, so a call may fit
+ * either, and one that fits none gets the faults of the closest.
+ */
+function checkAgainstAny(call: Call, tools: readonly Tool[], options: CheckOptions): Finding[] {
+  let closest: Finding[] | undefined;
+  for (const { kind, schema } of tools) {
+    if (kind !== 'function') continue;
+    if (closest) countSteps('textSteps', call.arguments.length);
+    const findings = checkArguments(call, schema, options);
+    if (findings.length === 0) return findings;
+    if (!closest || findings.length < closest.length) closest = findings;
+  }
+  return closest ?? [];
+}
 
 /**
  * Checks that the call is complete, that its tool exists, and then its arguments. An earlier failure skips the
@@ -27,25 +43,23 @@ function checkCall(call: Call, isCut: boolean, { request, options }: CheckContex
   if (unknown.length > 0) return unknown;
   if (tool && tool.kind !== 'builtin' && (tool.kind === 'freeform') !== (call.kind === 'freeform'))
     return [wrongKind(call, tool)];
-  if (tool?.kind === 'function') return checkArguments(call, tool.schema, options);
+  if (tool?.kind === 'function') return checkAgainstAny(call, findTools(request.tools, call), options);
   // A function call must be valid JSON even when there is no schema for it.
   return call.kind === 'function' ? checkArguments(call, undefined, options) : [];
 }
 
 export function checkCalls(choice: Choice, context: CheckContext): Finding[] {
-  let isLate = false;
+  let hasStopped = false;
   return forEachCall(choice, (call, position) => {
-    // Once time has run out, one `unchecked_call` already stops the whole reply, so later calls get no finding.
-    if (isLate) return [];
+    // The reply is refused already, and each further call could take as long to reach the limit.
+    if (hasStopped) return [uncheckedFinding('an earlier call of this reply reached a limit', call)];
     // Only the last call can be the one that a token limit cut.
     const isCut = position === choice.calls.length - 1 && wasCut(choice, context);
-    return tryWithin(
-      context.deadline,
+    const findings = withinLimits(
       () => checkCall(call, isCut, context),
-      (reason) => {
-        isLate = performance.now() > context.deadline;
-        return [uncheckedFinding(reason, call)];
-      },
+      (reason) => [uncheckedFinding(reason, call)],
     );
+    hasStopped = findings.some(({ code }) => code === 'unchecked_call');
+    return findings;
   });
 }

@@ -20,8 +20,6 @@ export interface CheckContext {
   /** How many choices share `usage`. */
   choices: number;
   options: CheckOptions;
-  /** When checking must end, as a `performance.now()` time. Code that runs inside `within` inherits it. */
-  deadline: number;
 }
 
 export type Check = (choice: Choice, context: CheckContext) => Finding[];

@@ -3,8 +3,8 @@ import type { Finding } from '../../core/fault.ts';
 import type { Call } from '../../core/reply.ts';
 import { findTool, type Tool } from '../../core/tool.ts';
 import { asObject, asString } from '../../util/json/value.ts';
-import { tryWithin } from '../deadline.ts';
 import { readJson } from '../literals/read.ts';
+import { withinLimits } from '../work.ts';
 import { checkArguments } from './arguments.ts';
 import { type Check, forEachCall, uncheckedFinding } from './context.ts';
 import { wasCut } from './truncated.ts';
@@ -42,13 +42,12 @@ export const aboutOuterCall = (outer: Call, { schemaPath: _, ...finding }: Findi
 /** Checks the inner call's arguments, if the request declares the schema of its tool. */
 export const checkDispatchedCalls: Check = (choice, context) =>
   forEachCall(choice, (call, position) => {
-    const { request, options, deadline } = context;
+    const { request, options } = context;
     const inner = innerCall(call, request.tools);
     const tool = inner && findTool(request.tools, inner);
     if (!inner || tool?.kind !== 'function') return [];
     if (position === choice.calls.length - 1 && wasCut(choice, context)) return [];
-    return tryWithin(
-      deadline,
+    return withinLimits(
       () => checkArguments(inner, tool.schema, options).map((finding) => aboutOuterCall(call, finding)),
       (reason) => [uncheckedFinding(reason, call)],
     );

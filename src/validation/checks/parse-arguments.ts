@@ -4,16 +4,12 @@ import { Json } from '../../util/json/json.ts';
 import { JsonError } from '../../util/json/json-error.ts';
 import { type Scan, scanText } from '../../util/json/scan.ts';
 import { type Fields, isObject } from '../../util/json/value.ts';
-import { needWatchdog, spend } from '../deadline.ts';
 import { describe } from '../schema/describe.ts';
 import { checkCounts, measure, tooDeep } from '../schema/measure.ts';
 import { describePath, memberPath, type Violation } from '../schema/violation.ts';
 
 const BYTES_BEFORE = 40;
 const BYTES_AFTER = 20;
-
-const STEPS_PER_CHARACTER = 20;
-const STEPS_PER_LONG_NUMBER = 1000;
 
 /** Advice for the usual mistakes, chosen by the text at the point where the JSON becomes invalid. */
 const HINTS: [RegExp, string][] = [
@@ -72,17 +68,14 @@ function scan(bytes: Buffer): Scan | Violation {
 
 /** Parses a call's arguments, or says why they are not exactly one JSON object. Throws a LimitError past a limit. */
 export function parseArguments(text: string): { value: Fields } | Violation {
-  spend(text.length * STEPS_PER_CHARACTER);
   if (/^[ \t\r\n]*$/.test(text)) return { value: {} };
   const bytes = Buffer.from(text);
   const found = scan(bytes);
   if ('code' in found) return found;
   checkCounts(found);
-  spend(found.longNumbers.length * STEPS_PER_LONG_NUMBER);
   const value = restoreDigits(JSON.parse(text), bytes, found.longNumbers);
   if (!isObject(value)) return notAnObject(value);
   if (measure(value).keys === found.keys) return { value };
-  needWatchdog();
   return malformed(
     `${describePath(repeatedKey(Json.read(bytes), '') ?? '')} is given more than once; give each key once`,
   );

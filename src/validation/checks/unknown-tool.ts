@@ -3,11 +3,10 @@ import type { Call } from '../../core/reply.ts';
 import type { ModelRequest } from '../../core/request.ts';
 import { fullName, type Tool } from '../../core/tool.ts';
 import { nearestFirst } from '../../util/text/similarity.ts';
-import { spend } from '../deadline.ts';
 import { list, show } from '../schema/describe.ts';
+import { countSteps } from '../work.ts';
 import { aboutCall } from './context.ts';
 
-const STEPS_PER_TOOL = 5000;
 /** Clients declare these only to keep a server's tool handling switched on, and tell the model never to call them. */
 const PLACEHOLDERS = new Set(['DeferredToolPlaceholder', '_noop', 'dummy_tool']);
 const SEARCH_TOOL = /^tool_?search$/i;
@@ -16,7 +15,7 @@ const SEARCH_TOOL = /^tool_?search$/i;
 export const isRecommendable = ({ name }: Tool): boolean => !PLACEHOLDERS.has(name);
 
 export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Finding {
-  spend(tools.length * STEPS_PER_TOOL);
+  countSteps('schemaSteps', tools.length);
   const { mode, names } = toolChoice;
   const callable =
     mode === 'none' ? [] : tools.filter((tool) => isRecommendable(tool) && (names?.includes(tool.name) ?? true));

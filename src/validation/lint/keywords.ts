@@ -1,6 +1,7 @@
 import { childPointer } from '../../util/json/pointer.ts';
 import { asString } from '../../util/json/value.ts';
 import { show } from '../schema/describe.ts';
+import { isJavaScript } from '../schema/pattern/characters.ts';
 import type { ObjectNode } from './linted-schema.ts';
 import { advice, type Lint } from './problem.ts';
 import { suggestName } from './suggest.ts';
@@ -21,15 +22,6 @@ const SHORT_FORMS = new Map([
 ]);
 
 export const isKeyword = (key: string): boolean => KEYWORDS.has(key);
-
-function failsAsUnicode(pattern: string): boolean {
-  try {
-    new RegExp(pattern, 'u');
-    return false;
-  } catch {
-    return true;
-  }
-}
 
 function intendedKeyword(key: string): string | undefined {
   if (isKeyword(key) || /^(x-|_)/.test(key)) return undefined;
@@ -67,13 +59,13 @@ export const lintKeywords: Lint = function* ({ schema: root, nodes }) {
           'give it the limit itself, or remove it',
         );
     }
-    if (asserts.pattern !== undefined && failsAsUnicode(asserts.pattern)) {
-      const what = 'validators that read patterns as Unicode refuse this one';
+    if (asserts.pattern !== undefined && !isJavaScript(asserts.pattern)) {
+      const what = 'it is enforced here, but validators that read patterns as JavaScript in Unicode mode refuse it';
       yield advice(
         'broken_pattern',
         `${path}/pattern`,
         what,
-        'remove needless backslashes, and escape a lone brace or dash',
+        'avoid inline flags and needless backslashes, and escape a lone brace or dash',
       );
     }
   }

@@ -1,7 +1,7 @@
 import { isLegalName, type Tool, toLegalName } from '../../core/tool.ts';
 import { isObject } from '../../util/json/value.ts';
-import { tryWithin } from '../deadline.ts';
 import { show } from '../schema/describe.ts';
+import { withinLimits } from '../work.ts';
 import { lintDescriptions } from './descriptions.ts';
 import { lintKeywords } from './keywords.ts';
 import { readForLint } from './linted-schema.ts';
@@ -37,12 +37,12 @@ function lintSchema(schema: unknown, lints: Lint[]): LintProblem[] {
     const linted = readForLint(schema);
     return lints.flatMap((lint) => [...lint(linted)]);
   };
-  return tryWithin(undefined, lintAll, (reason) => [
+  return withinLimits(lintAll, (reason) => [
     error('past_limit', '', `no call to it can be checked, because ${reason}`, 'make the schema smaller'),
   ]);
 }
 
-/** Lints one tool definition, and never throws. With `strict` it also reports what OpenAI's strict mode refuses. */
+/** Lints one tool definition, whatever it holds. With `strict` it also reports what OpenAI's strict mode refuses. */
 export function lintTool(tool: Tool & { description?: unknown }, { strict = false } = {}): LintProblem[] {
   if (tool.kind === 'builtin') return [];
   const lints = strict ? [...LINTS, lintStrict] : LINTS;

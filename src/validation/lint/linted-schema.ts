@@ -1,8 +1,8 @@
 import { type Fields, isObject } from '../../util/json/value.ts';
-import { spend } from '../deadline.ts';
 import { readGraph } from '../schema/graph.ts';
 import type { Node, Skipped } from '../schema/node.ts';
 import { type SchemaLocation, walkSchema } from '../schema/walk.ts';
+import { countSteps } from '../work.ts';
 
 /** A node that was written as an object, not as `true` or `false`. */
 export type ObjectNode = Node & { schema: Fields };
@@ -18,12 +18,10 @@ export interface LintedSchema {
   skipped: Skipped[];
 }
 
-const STEPS_PER_CHARACTER = 10;
-
 export function readForLint(schema: Fields): LintedSchema {
   const definitions: SchemaLocation[] = [];
   for (const place of walkSchema(schema)) {
-    spend(place.path.length * STEPS_PER_CHARACTER);
+    countSteps('textSteps', place.path.length);
     if (place.keyword === '$defs' || place.keyword === 'definitions') definitions.push(place);
   }
   const { root, nodes, skipped } = readGraph(schema, 'lenient', definitions);

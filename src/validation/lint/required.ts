@@ -1,11 +1,9 @@
 import { asArray } from '../../util/json/value.ts';
-import { spend } from '../deadline.ts';
 import { show } from '../schema/describe.ts';
 import { edgesOf, inPlaceEdges, type Node, reachableFrom, reversed } from '../schema/node.ts';
+import { countSteps } from '../work.ts';
 import { advice, error, type Lint } from './problem.ts';
 import { MAX_SUGGESTIONS, suggestName } from './suggest.ts';
-
-const STEPS_PER_NODE = 200;
 
 const declares = (node: Node, name: string): boolean =>
   node.mayDeclareMore ||
@@ -28,7 +26,7 @@ export const lintRequired: Lint = function* ({ nodes }) {
       // `additionalProperties: false` refuses a key even if another schema of the same object declares it.
       const isClosed = node.schema.additionalProperties === false;
       relatives ??= isClosed ? [node] : relativesOf(node);
-      spend(relatives.length * STEPS_PER_NODE);
+      countSteps('schemaSteps', relatives.length);
       if (relatives.some((each) => declares(each, name))) continue;
 
       const hasProperties = relatives.some(({ properties }) => properties);

@@ -39,7 +39,7 @@ function keywordRemedy(keyword: string, text: string, definitions: string[]): Re
     case 'type':
       return ['unknown_type', typeFix(text)];
     case 'pattern':
-      return ['broken_pattern', 'correct it; inline flags such as (?i) and anchors such as \\A are not JavaScript'];
+      return ['broken_pattern', 'correct it, in the syntax of JavaScript, Python, Go or Rust'];
     case 'additionalProperties':
       return ['bad_additional_properties', 'write false, true or a schema, without quotes'];
     case 'required':

@@ -3,7 +3,7 @@ import type { Gate } from '../../core/options.ts';
 import type { Turn } from '../../core/request.ts';
 import type { Tool, ToolName } from '../../core/tool.ts';
 import { type Check, uncheckedFinding } from '../checks/context.ts';
-import { tryWithin } from '../deadline.ts';
+import { MAIN_THREAD_SHARE, tryWithShare, withinLimits } from '../work.ts';
 import { isLooselyNamedBy, isNamedBy, nameAmong } from './names.ts';
 import { Requirement } from './requirement.ts';
 import { refuseCalls } from './rule.ts';
@@ -89,9 +89,13 @@ export function gateAnswers(
   const guarding = gates.filter((gate) => gate.beforeAnswer && gate.require.every(isOffered));
   if (guarding.length === 0) return [];
   const history = turn();
-  return tryWithin(
-    undefined,
-    () => guarding.flatMap((gate) => gateAnswer(gate, history, offered, maxSteps) ?? []),
-    (reason) => [refuseAnswer(uncheckedFinding(reason))],
-  );
+  const unmetGates = () =>
+    withinLimits(
+      () => guarding.flatMap((gate) => gateAnswer(gate, history, offered, maxSteps) ?? []),
+      (reason) => [refuseAnswer(uncheckedFinding(reason))],
+    );
+  // Results that are slow to read are read with the reply, in a worker. Until then, the gates may be unmet.
+  const later: Check = (choice, context) =>
+    choice.calls.length > 0 ? [] : unmetGates().flatMap((check) => check(choice, context));
+  return tryWithShare(MAIN_THREAD_SHARE, unmetGates)?.result ?? [later];
 }

@@ -7,6 +7,7 @@ import { asObject, asString, isObject } from '../../util/json/value.ts';
 import { clip } from '../../util/text/clip.ts';
 import { compileSchema, type Validator } from '../schema/compile.ts';
 import { show } from '../schema/describe.ts';
+import { LimitError } from '../work.ts';
 import { completeCondition } from './condition.ts';
 import { readResult } from './result.ts';
 
@@ -49,6 +50,8 @@ export function failureOf(step: Step, gate: Gate): string | undefined {
   const { validator, wantsText } = conditionOf(gate);
   const [violation] = validator.validate(wantsText || value === undefined ? text : value);
   if (!violation) return undefined;
+  if (violation.code === 'unchecked_call')
+    throw new LimitError("a tool's result is too large or too complex for its gate");
   const isUnreadable = value === undefined && violation.code === 'wrong_type';
   return failed(isUnreadable ? 'its result is not JSON' : `in its result, ${violation.message}`);
 }

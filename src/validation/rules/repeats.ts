@@ -2,14 +2,12 @@ import type { Call } from '../../core/reply.ts';
 import type { Step, Turn } from '../../core/request.ts';
 import { canonical, keyOfCall } from '../canonical.ts';
 import type { Check } from '../checks/context.ts';
-import { spend } from '../deadline.ts';
+import { countSteps } from '../work.ts';
 import { refuseCalls } from './rule.ts';
-
-const STEPS_PER_CALL = 1000;
 
 /** Maps each distinct call in a round to the results that it got, for the tools in `names` only. */
 function resultsIn(round: readonly Step[], names: ReadonlySet<string>): Map<string, string[]> {
-  spend(round.length * STEPS_PER_CALL);
+  countSteps('schemaSteps', round.length);
   const results = new Map<string, string[]>();
   for (const { call, result: read } of round) {
     if (!names.has(call.name)) continue;

@@ -1,8 +1,8 @@
 import { scanText } from '../../util/json/scan.ts';
 import { asString, isObject } from '../../util/json/value.ts';
-import { spend } from '../deadline.ts';
 import { readJson, readLiteral } from '../literals/read.ts';
 import { checkCounts } from '../schema/measure.ts';
+import { countSteps } from '../work.ts';
 
 /** What a tool returned, without the wrappers that clients put around it. */
 export interface Result {
@@ -15,10 +15,9 @@ export interface Result {
 
 const MAX_WRAPPERS = 4;
 const MAX_LITERAL = 256 * 1024;
-const STEPS_PER_CHARACTER = 200;
 
 function parse(text: string): unknown {
-  spend(text.length * STEPS_PER_CHARACTER);
+  countSteps('textSteps', text.length);
   // Python agents often send `str(result)`, which is `{'valid': True}`.
   if (text.length <= MAX_LITERAL) return readLiteral(text)?.parse();
   const json = readJson(text);

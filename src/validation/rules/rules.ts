@@ -4,7 +4,7 @@ import type { Choice } from '../../core/reply.ts';
 import type { ModelRequest, Narrowing, Turn } from '../../core/request.ts';
 import type { Tool } from '../../core/tool.ts';
 import { type Check, type CheckContext, uncheckedFinding } from '../checks/context.ts';
-import { spend, tryWithin } from '../deadline.ts';
+import { withinLimits } from '../work.ts';
 import { denyCalls } from './denied.ts';
 import { gateAmong, gateAnswers, gateCalls } from './gates.ts';
 import { checkPinned } from './pinned.ts';
@@ -25,16 +25,10 @@ export interface AppliedRules {
   check(choice: Choice, context: CheckContext): Finding[];
 }
 
-const STEPS_PER_CALL = 10_000;
-const STEPS_PER_TOOL = 20;
-
-/** Runs one rule. If it runs out of time, the reply is refused as unchecked. */
+/** Runs one rule. If it reaches a limit, the reply is refused as unchecked. */
 function enforce(rule: Check, choice: Choice, context: CheckContext): Finding[] {
-  const check = () => {
-    spend(choice.calls.length * (STEPS_PER_CALL + context.request.tools.length * STEPS_PER_TOOL));
-    return rule(choice, context).map((finding) => ({ ...finding, fromRule: true as const }));
-  };
-  return tryWithin(context.deadline, check, (reason) => [uncheckedFinding(reason)]);
+  const check = () => rule(choice, context).map((finding) => ({ ...finding, fromRule: true as const }));
+  return withinLimits(check, (reason) => [uncheckedFinding(reason)]);
 }
 
 /** Returns undefined if no rule is configured. The history is parsed at most once, and only if a rule needs it. */

@@ -3,11 +3,9 @@ import type { Call } from '../../core/reply.ts';
 import type { Tool } from '../../core/tool.ts';
 import { Json } from '../../util/json/json.ts';
 import { canonical } from '../canonical.ts';
-import { spend } from '../deadline.ts';
+import { countSteps } from '../work.ts';
 import { declaredArguments } from './declared-arguments.ts';
 import { isNamedBy } from './names.ts';
-
-const STEPS_PER_CHARACTER = 100;
 
 /**
  * The `sameArguments` of a gate that must match for the required tool named `check`. An argument that only another
@@ -37,7 +35,7 @@ export function undeclaredArgument(gate: Gate, call: Call, guarded: readonly Too
 /** A key that calls share if each of these arguments has the same value in both, or is left out of both. */
 export function keyOfArguments(call: Call, names: readonly string[]): string {
   if (names.length === 0) return '';
-  spend(call.arguments.length * STEPS_PER_CHARACTER);
+  countSteps('textSteps', call.arguments.length);
   const json = Json.tryRead(call.arguments.trim() || '{}');
   if (json?.kind !== 'object') return `text ${call.arguments}`;
   const valuesOf = (name: string) =>

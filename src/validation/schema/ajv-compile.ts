@@ -3,13 +3,12 @@
 import type { CodeKeywordDefinition, ErrorObject, KeywordDefinition, Options } from 'ajv';
 import { LRUCache } from 'lru-cache';
 import type { Fields } from '../../util/json/value.ts';
-import { needTime, spend } from '../deadline.ts';
+import { leaveMainThread } from '../work.ts';
 import { _, AJV_KEYWORDS, AjvCore } from './ajv-parts.ts';
 import { toAjvSchema } from './ajv-schema.ts';
 import { NUMBER_LIMITS, type NumberLimit } from './arithmetic.ts';
 import { formatNamed } from './formats.ts';
 import type { Applicator, Assertions, Edge, Node } from './node.ts';
-import { compilePattern, readPattern } from './pattern.ts';
 
 /**
  * The compiled code gets this as `this`, and calls it for subschemas and for the keywords that we implement ourselves.
@@ -24,6 +23,7 @@ export interface KeywordCallbacks {
   anyOf(): boolean;
   oneOf(): boolean;
   enum(): boolean;
+  pattern(): boolean;
   uniqueItems(): boolean;
   meetsLimit(keyword: NumberLimit): boolean;
 }
@@ -40,7 +40,7 @@ export interface SubschemaFailure {
   key?: string | number;
 }
 
-const callbackKeyword = (keyword: keyof KeywordCallbacks, type?: 'array'): CodeKeywordDefinition => ({
+const callbackKeyword = (keyword: keyof KeywordCallbacks, type?: 'array' | 'string'): CodeKeywordDefinition => ({
   keyword,
   type,
   code: (cxt) => cxt.pass(_`this[${keyword}]()`),
@@ -82,6 +82,8 @@ const OWN_KEYWORDS = [
   callbackKeyword('enum'),
   callbackKeyword('uniqueItems', 'array'),
   ...Object.keys(NUMBER_LIMITS).map(numberLimit),
+  // Ajv's `pattern` uses JavaScript's engine, which can backtrack for ever.
+  callbackKeyword('pattern', 'string'),
 ];
 const names = ({ keyword }: KeywordDefinition) => [keyword].flat();
 const KEYWORDS = AJV_KEYWORDS.filter(
@@ -99,17 +101,10 @@ const OPTIONS: Options = {
   logger: false,
   next: true,
   $data: true,
-  code: {
-    optimize: false,
-    regExp: Object.assign(
-      // Ajv caches patterns by their `toString`, so each must give its own source.
-      (source: string) => ({ ...compilePattern(readPattern(source) as RegExp), toString: () => source }),
-      { code: 'compilePattern' },
-    ),
-  },
+  code: { optimize: false },
 };
 
-const STEPS_PER_CHARACTER = 2000;
+const MAIN_THREAD_LENGTH = 4096;
 const compiledByText = new LRUCache<string, CompiledNode>({
   max: 1000,
   maxSize: 2 ** 18,
@@ -117,7 +112,7 @@ const compiledByText = new LRUCache<string, CompiledNode>({
 });
 
 function compileAjvSchema(schema: Fields, text: string): CompiledNode {
-  spend(text.length * STEPS_PER_CHARACTER);
+  if (text.length > MAIN_THREAD_LENGTH) leaveMainThread();
   // An Ajv instance never frees what it has compiled, so each schema gets its own, with only the keywords that it uses.
   const keywords = KEYWORDS.filter((definition) => names(definition).some((name) => text.includes(`"${name}":`)));
   const formats = typeof schema.format === 'string' ? { [schema.format]: formatNamed(schema.format) } : undefined;
@@ -127,11 +122,9 @@ function compileAjvSchema(schema: Fields, text: string): CompiledNode {
 export function compileNode(node: Node): CompiledNode {
   const schema = toAjvSchema(node);
   const text = JSON.stringify(schema);
-  needTime();
   const known = compiledByText.get(text);
   if (known) return known;
   const compiled = compileAjvSchema(schema, text);
-  needTime();
   compiledByText.set(text, compiled);
   return compiled;
 }

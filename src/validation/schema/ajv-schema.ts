@@ -4,9 +4,9 @@ import { type Applicator, edgesOf, type Node } from './node.ts';
 import { JSON_TYPES } from './types.ts';
 
 /** Ajv needs the values of these keywords when it generates the code. */
-const LITERAL = new Set(['type', 'pattern', 'format', 'dependentRequired', 'minContains', 'maxContains']);
+const LITERAL = new Set(['type', 'format', 'dependentRequired', 'minContains', 'maxContains']);
 /** These keywords are checked by `KeywordCallbacks`, which reads their values from the node. */
-const BY_CALLBACK = new Set(['enum', 'uniqueItems', ...Object.keys(NUMBER_LIMITS)]);
+const BY_CALLBACK = new Set(['enum', 'pattern', 'uniqueItems', ...Object.keys(NUMBER_LIMITS)]);
 
 const MEMBER = { subschema: [] };
 

@@ -1,5 +1,4 @@
 // Works out which types and values a node allows from the schema alone, without validating any value.
-import { spend } from '../deadline.ts';
 import { equalityKey, memberOf } from './equality.ts';
 import { type Applicator, conjuncts, edgesOf, memberEdges, type Node } from './node.ts';
 import { includesType, JSON_TYPES, type JsonType, typeOf } from './types.ts';
@@ -12,7 +11,6 @@ export interface Allowed {
 
 const ANYTHING: Allowed = { types: JSON_TYPES };
 const ONLY_NULL: Allowed = { types: ['null'], values: [null] };
-const STEPS_PER_VALUE = 500;
 
 const known = new WeakMap<Node, Allowed>();
 
@@ -29,12 +27,10 @@ export function anyOf(options: readonly Allowed[]): Allowed {
   const types = [...new Set(options.flatMap((option) => option.types))];
   if (!options.every((option) => option.values)) return { types };
   const values = options.flatMap((option) => option.values ?? []);
-  spend(values.length * STEPS_PER_VALUE);
   return { types, values: [...new Map(values.map((value) => [equalityKey(value), value])).values()] };
 }
 
 function asserted({ asserts: { type, enum: values } }: Node): Allowed {
-  spend((1 + (values?.length ?? 0)) * STEPS_PER_VALUE);
   const byType = type?.join() === 'null' ? ONLY_NULL : type ? { types: type } : ANYTHING;
   return values ? intersect(byType, { types: [...new Set(values.map(typeOf))], values }) : byType;
 }
@@ -60,7 +56,6 @@ export function allowedFor(node: Node, name: string): Allowed {
     const seen = describing.get(each);
     if (seen) return seen;
     const parts = conjuncts(each);
-    spend(parts.length * STEPS_PER_VALUE);
     const unions = parts
       .flatMap((part) => [edgesOf(part, 'anyOf'), edgesOf(part, 'oneOf')])
       .map((branches) => branches.map((edge) => visit(edge.node)).filter((allowed) => allowed !== ANYTHING))

@@ -1,13 +1,11 @@
 // Exact decimal arithmetic on numbers as they were written, for the keywords that limit a number.
 import { type JsonNumber, toDecimal } from '../../util/json/big-number.ts';
-import { spend } from '../deadline.ts';
-
-const STEPS_PER_DIGIT = 200;
+import { countSteps } from '../work.ts';
 
 /** Multiplies both numbers by the same power of ten, so that both become integers. */
 function scaled(first: JsonNumber, second: JsonNumber): [bigint, bigint] {
   const [a, b] = [toDecimal(String(first)), toDecimal(String(second))];
-  spend((a.digits.length + b.digits.length + Math.abs(a.exponent - b.exponent)) * STEPS_PER_DIGIT);
+  countSteps('schemaSteps', a.digits.length + b.digits.length + Math.abs(a.exponent - b.exponent));
   const scale = ({ digits, exponent }: typeof a) =>
     BigInt(digits) * 10n ** BigInt(exponent - Math.min(a.exponent, b.exponent));
   return [scale(a), scale(b)];

@@ -7,7 +7,6 @@ import { show } from './describe.ts';
 import { equalityKey } from './equality.ts';
 import { formatName } from './formats.ts';
 import type { Assertions, CountKeyword } from './node.ts';
-import { readPattern } from './pattern.ts';
 import { type JsonType, normaliseType, typeOf } from './types.ts';
 
 /** Stores a keyword's value in `asserts`, or returns the reason why the value cannot be used. */
@@ -66,10 +65,6 @@ const READERS = new Map<string, Reader>([
     },
     enum: (value, asserts) => (Array.isArray(value) ? allowOnly(value, asserts) : 'must be a list'),
     const: (value, asserts) => allowOnly([value], asserts),
-    pattern(value, asserts) {
-      if (typeof value !== 'string' || !readPattern(value)) return 'must be a JavaScript regular expression';
-      asserts.pattern = value;
-    },
     uniqueItems(value, asserts) {
       if (typeof value !== 'boolean') return 'must be true or false';
       if (value) asserts.uniqueItems = true;
@@ -83,7 +78,7 @@ const READERS = new Map<string, Reader>([
   }),
 ]);
 
-/** Reads the keywords that test a value directly. Each keyword that cannot be used is reported to `skip`. */
+/** Reads the keywords that test a value directly, except `pattern`. Each keyword that cannot be used is reported to `skip`. */
 export function readAssertions(
   schema: Fields,
   path: string,

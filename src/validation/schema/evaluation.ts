@@ -1,11 +1,11 @@
 import type { ErrorObject } from 'ajv';
 import { BigNumber, type JsonNumber } from '../../util/json/big-number.ts';
 import { isContainer, isObject } from '../../util/json/value.ts';
-import { spend } from '../deadline.ts';
-import { type CompiledNode, compileNode, type KeywordCallbacks } from './ajv-compile.ts';
+import { countSteps } from '../work.ts';
+import type { KeywordCallbacks } from './ajv-compile.ts';
 import { NUMBER_LIMITS, type NumberLimit } from './arithmetic.ts';
-import { findRepeat, memberOf } from './equality.ts';
-import type { Size } from './measure.ts';
+import { branchesFor } from './discriminator.ts';
+import { findRepeat } from './equality.ts';
 import {
   type Applicator,
   type Edge,
@@ -15,37 +15,9 @@ import {
   reachableFrom,
   unevaluatedEdges,
 } from './node.ts';
+import { countVisit, countWholeValue, prepare } from './prepared-node.ts';
 
-/** What is needed to validate against a node. It is built when the first value reaches that node. */
-interface PreparedNode {
-  check: CompiledNode;
-  context: Parameters<CompiledNode>[1];
-  isAllowed: (value: unknown) => boolean;
-  /** How many subschemas and required names the node has, as an estimate of its cost for one value. */
-  width: number;
-}
-
-const STEPS_PER_PART = 50;
-const STEPS_PER_CHARACTER = 2;
 const NO_ERRORS: ErrorObject[] = [];
-
-const preparedNodes = new WeakMap<Node, PreparedNode>();
-
-function prepare(node: Node): PreparedNode {
-  const known = preparedNodes.get(node);
-  if (known) return known;
-  const { asserts, edges } = node;
-  const lists = [asserts.required, ...Object.values(asserts.dependentRequired ?? {}), ...Object.values(edges)];
-  spend((asserts.enum?.length ?? 0) * STEPS_PER_PART);
-  const prepared: PreparedNode = {
-    check: compileNode(node),
-    context: { rootData: asserts },
-    isAllowed: asserts.enum ? memberOf(asserts.enum) : () => true,
-    width: lists.reduce((sum, list) => sum + (list?.length ?? 0), 2),
-  };
-  preparedNodes.set(node, prepared);
-  return prepared;
-}
 
 /**
  * Gives Ajv a double in place of a BigNumber, since Ajv checks only a number's type and format. A big fraction becomes
@@ -91,16 +63,23 @@ class NodeCallbacks implements KeywordCallbacks {
   }
 
   oneOf(): boolean {
-    return this.#evaluation.passingEdges(edgesOf(this.#node, 'oneOf'), this.#value).length === 1;
+    const { length } = this.#evaluation.passingEdges(branchesFor(this.#node, 'oneOf', this.#value), this.#value);
+    // The branches of a tagged union may overlap, since its author relies on the tag to tell them apart.
+    return this.#node.discriminator ? length > 0 : length === 1;
   }
 
   enum(): boolean {
-    if (isContainer(this.#value)) this.#evaluation.spendOnWholeValue();
-    return prepare(this.#node).isAllowed(this.#value);
+    const { isAllowed, listsContainers } = prepare(this.#node);
+    if (listsContainers) countWholeValue(this.#value);
+    return isAllowed(this.#value);
+  }
+
+  pattern(): boolean {
+    return this.#node.pattern?.test(this.#value as string) ?? true;
   }
 
   uniqueItems(): boolean {
-    this.#evaluation.spendOnWholeValue();
+    countWholeValue(this.#value);
     return !findRepeat(this.#value as unknown[]);
   }
 
@@ -116,7 +95,7 @@ class NodeCallbacks implements KeywordCallbacks {
     const edges = unevaluatedEdges(this.#node, key);
     if (edges.length === 0) return edges;
     this.#applied ??= reachableFrom([this.#node], (node) => this.#evaluation.applicableEdges(node, this.#value));
-    spend(this.#applied.length * STEPS_PER_PART);
+    countSteps('schemaSteps', this.#applied.length);
     const isEvaluated = this.#applied.some(
       (node) =>
         node.mayDeclareMore ||
@@ -130,25 +109,14 @@ class NodeCallbacks implements KeywordCallbacks {
 
 /** The validation of one whole value, such as a call's arguments, against a graph. */
 export class Evaluation {
-  readonly #size: Size;
   #verdicts?: Map<Node, Map<object, boolean>>;
-
-  constructor(size: Size) {
-    this.#size = size;
-  }
-
-  /** Counts the cost of a keyword that reads everything inside a value. */
-  spendOnWholeValue(): void {
-    spend(this.#size.values * STEPS_PER_PART * 4 + this.#size.characters * STEPS_PER_CHARACTER);
-  }
 
   /** Returns Ajv's errors for this node alone. A subschema that fails appears as one error. */
   errors(node: Node, value: unknown, maxErrors: number): ErrorObject[] {
     if (value === null && node.nullable) return NO_ERRORS;
-    const { check, context, width } = prepare(node);
-    const members = Array.isArray(value) ? value.length : isObject(value) ? this.#size.mostKeys : 0;
-    const characters = typeof value === 'string' ? value.length : value instanceof BigNumber ? value.text.length : 0;
-    spend((width + members) * STEPS_PER_PART + characters * STEPS_PER_CHARACTER);
+    const prepared = prepare(node);
+    const { check, context } = prepared;
+    countVisit(prepared, value);
     if (check.call(new NodeCallbacks(this, node, value, maxErrors), forAjv(value), context)) return NO_ERRORS;
     const errors = check.errors as ErrorObject[];
     // The compiled function is shared between requests, so it must not keep errors that hold one client's values.
@@ -163,6 +131,7 @@ export class Evaluation {
     this.#verdicts ??= new Map();
     const verdicts = this.#verdicts.get(node) ?? new Map<object, boolean>();
     this.#verdicts.set(node, verdicts);
+    countSteps('schemaSteps', 1);
     const verdict = verdicts.get(value) ?? this.errors(node, value, 1).length === 0;
     verdicts.set(value, verdict);
     return verdict;
@@ -190,7 +159,7 @@ export class Evaluation {
     return [
       ...edgesOf(node, 'allOf'),
       ...this.#fitting(edgesOf(node, 'anyOf'), value),
-      ...this.#fitting(edgesOf(node, 'oneOf'), value),
+      ...this.#fitting(branchesFor(node, 'oneOf', value), value),
       ...conditional,
       ...edgesOf(node, 'dependentSchemas').filter(({ name }) => isObject(value) && Object.hasOwn(value, name)),
     ];

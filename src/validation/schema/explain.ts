@@ -5,10 +5,10 @@ import type { ErrorObject } from 'ajv';
 import { asObject, type Fields } from '../../util/json/value.ts';
 import { plural } from '../../util/text/plural.ts';
 import { nearestFirst } from '../../util/text/similarity.ts';
-import { spend } from '../deadline.ts';
 import type { SubschemaFailure } from './ajv-compile.ts';
 import { type Allowed, allowedBy, allowedFor } from './allowed.ts';
 import { show } from './describe.ts';
+import { branchesFor } from './discriminator.ts';
 import type { Evaluation } from './evaluation.ts';
 import { type BranchExplainer, explainUnion } from './explain-union.ts';
 import { requirementOf } from './keyword-messages.ts';
@@ -39,16 +39,13 @@ function keywordPath({ schema, path }: Node, keyword: string): string {
 export class Explainer implements BranchExplainer {
   readonly evaluation: Evaluation;
   readonly #maxErrors: number;
-  readonly #stepsPerNode: number;
 
-  constructor(evaluation: Evaluation, maxErrors: number, stepsPerNode: number) {
+  constructor(evaluation: Evaluation, maxErrors: number) {
     this.evaluation = evaluation;
     this.#maxErrors = maxErrors;
-    this.#stepsPerNode = stepsPerNode;
   }
 
   *explain(node: Node, at: FailedValue): Generator<ExplainedViolation> {
-    spend(this.#stepsPerNode);
     const errors = this.evaluation.errors(node, at.value, this.#maxErrors);
     if (errors.some(({ keyword }) => keyword === 'type')) {
       yield this.wrongType(at, keywordPath(node, 'type'), allowedBy(node), { types: node.asserts.type ?? ['number'] });
@@ -73,7 +70,7 @@ export class Explainer implements BranchExplainer {
         return this.#explainSubschema(params as SubschemaFailure, node, at);
       case 'anyOf':
       case 'oneOf':
-        return explainUnion(this, edgesOf(node, keyword), schemaPath, at);
+        return explainUnion(this, branchesFor(node, keyword, at.value), schemaPath, at);
       case 'required':
       case 'dependentRequired':
         return [this.#missing(params, schemaPath, node, at)];

@@ -1,11 +1,14 @@
 import type { Format } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { spend } from '../deadline.ts';
-import { checkPatternLength } from './pattern.ts';
+import { countSteps, leaveMainThread } from '../work.ts';
+import { lenientFormats } from './lenient-formats.ts';
+import { checkPatternLength } from './pattern/pattern.ts';
 
 type Test = (text: string) => boolean;
 
 const LENIENT = 'lenient ';
+/** The tests run on JavaScript's own engines, whose steps cannot be counted, so a long text goes to a worker. */
+const MAIN_THREAD_LENGTH = 4096;
 
 /** ajv-formats defines a string format as a RegExp, a function, or an object that holds either. This unifies them. */
 function asTest(format: Format): Test {
@@ -26,23 +29,21 @@ function isRegex(text: string): boolean {
   return asTest(fullFormats.regex)(text);
 }
 
-const inAnyScript =
-  (test: Test): Test =>
-  (text) =>
-    test(text.replace(/[^\s\p{ASCII}]+/gu, '%20'));
-
-const FORMATS: Record<string, Format> = {
+const STANDARD: Record<string, Format> = {
   ...fullFormats,
   // The `url` of ajv-formats is slow and refuses localhost, and its `byte` accepts any text that has one valid line.
   url: isUrl,
   byte: isBase64,
   regex: isRegex,
-  [`${LENIENT}time`]: fullFormats['iso-time'],
-  [`${LENIENT}date-time`]: fullFormats['iso-date-time'],
-  [`${LENIENT}uri`]: inAnyScript(isUri),
-  [`${LENIENT}url`]: inAnyScript(isUrl),
-  [`${LENIENT}uri-reference`]: inAnyScript(asTest(fullFormats['uri-reference'])),
 };
+
+const standardTest = (name: string) => asTest(STANDARD[name] as Format);
+
+const FORMATS = { ...STANDARD };
+for (const [name, isAccepted] of Object.entries(lenientFormats(standardTest))) {
+  const isStandard = standardTest(name);
+  FORMATS[LENIENT + name] = (text: string) => isStandard(text) || isAccepted(text);
+}
 
 /**
  * The name to pass to `formatNamed`, which is that of the lenient variant if wanted. Undefined for an unknown format.
@@ -50,13 +51,14 @@ const FORMATS: Record<string, Format> = {
 export const formatName = (format: string, lenient: boolean): string | undefined =>
   [lenient ? LENIENT + format : format, format].find((name) => Object.hasOwn(FORMATS, name));
 
-/** Returns the format in the form that Ajv takes. Its cost is counted as quadratic, as that of some expressions is. */
+/** Returns the format in the form that Ajv takes. */
 export function formatNamed(name: string): Format {
   const format = FORMATS[name] ?? true;
   if (format === true || (typeof format === 'object' && 'type' in format)) return format;
   const test = asTest(format);
   return (text: string) => {
-    spend(text.length ** 2);
+    if (text.length > MAIN_THREAD_LENGTH) leaveMainThread();
+    countSteps('textSteps', text.length);
     return test(text);
   };
 }

@@ -1,10 +1,12 @@
+import { LIMITS } from '../../core/limits.ts';
 import type { JudgeSettings } from '../../core/options.ts';
 import { asObject, type Fields, isObject } from '../../util/json/value.ts';
-import { spend } from '../deadline.ts';
+import { countSteps, LimitError } from '../work.ts';
 import { readAssertions } from './assertions.ts';
 import { show } from './describe.ts';
+import { readDiscriminator } from './discriminator.ts';
 import type { Applicator, Edge, Node, Skipped } from './node.ts';
-import { compilePattern, readPattern } from './pattern.ts';
+import { type Pattern, readPattern } from './pattern/pattern.ts';
 import { REFERENCES, References, type Scope } from './references.ts';
 import { cutReferenceCycles, relaxAroundSkipped } from './relax.ts';
 import { isSchema, layoutOf, type SchemaLocation, subschemasUnder } from './walk.ts';
@@ -15,7 +17,6 @@ export interface Graph {
   skipped: Skipped[];
 }
 
-const NODE_STEPS = 5000;
 const SHAPES = { schema: 'a schema', list: 'a list of schemas', map: 'an object of schemas' };
 
 /** The 2020-12 name of a keyword that holds subschemas, or undefined if those are never applied to a value. */
@@ -38,10 +39,15 @@ class Builder {
   readonly #lostNames = new Set<Node>();
   readonly #references: References;
   readonly #formats: JudgeSettings['formats'];
+  readonly #namesDraft: boolean;
+  /** Where a keyword has two readings, only that of the standard counts. */
+  readonly #toTheLetter: boolean;
 
-  constructor(document: unknown, formats: JudgeSettings['formats']) {
+  constructor(document: unknown, formats: JudgeSettings['formats'], toTheLetter: boolean) {
     this.#references = new References(document);
     this.#formats = formats;
+    this.#namesDraft = typeof asObject(document).$schema === 'string';
+    this.#toTheLetter = toTheLetter || this.#namesDraft;
   }
 
   /**
@@ -52,9 +58,12 @@ class Builder {
     const scope = this.#references.enter(path, outer);
     const key =
       scope.size === 0 ? path : JSON.stringify([path, ...[...scope].map(([name, place]) => name + place.path)]);
-    spend(NODE_STEPS + key.length);
+    countSteps('schemaSteps', 1 + scope.size);
+    countSteps('textSteps', key.length);
     const known = this.nodes.get(key);
     if (known) return known[0];
+    if (this.nodes.size >= LIMITS.subschemas)
+      throw new LimitError(`the schema has more than ${LIMITS.subschemas} subschemas`);
     const nullable = asObject(schema).nullable === true;
     const asserts = schema === false ? { enum: [] } : {};
     const node: Node = {
@@ -78,8 +87,12 @@ class Builder {
     for (const keyword of REFERENCES) if (keyword in schema) this.#refer(node, keyword, schema[keyword], scope);
     if (this.#references.hidesSiblings(schema) && !node.mayDeclareMore) return;
     node.asserts = readAssertions(schema, path, this.#formats, (at, message) => this.skip(node, at, message));
+    // Generators make a value optional by adding null to its types, and forget to add it to an `enum` beside them.
+    if (!this.#toTheLetter && Array.isArray(schema.type) && node.asserts.type?.includes('null')) node.nullable = true;
+    if ('pattern' in schema) this.#readPattern(node, schema.pattern);
     if (schema.format && this.#formats === 'off') node.hasSkippedKeyword = true;
     for (const keyword of Object.keys(schema)) this.#apply(node, schema, keyword, scope);
+    if (schema.discriminator && !this.#namesDraft) node.discriminator = readDiscriminator(node);
     if (this.#lostNames.has(node)) {
       node.mayDeclareMore = true;
       delete node.edges.additionalProperties;
@@ -89,6 +102,18 @@ class Builder {
   skip(node: Node, schemaPath: string, message: string): void {
     node.hasSkippedKeyword = true;
     this.skipped.set(schemaPath, message);
+  }
+
+  #compile(source: unknown): Pattern | undefined {
+    if (typeof source !== 'string') return undefined;
+    countSteps('schemaSteps', source.length);
+    return readPattern(source, this.#toTheLetter);
+  }
+
+  #readPattern(node: Node, source: unknown): void {
+    node.pattern = this.#compile(source);
+    if (node.pattern) node.asserts.pattern = source as string;
+    else this.skip(node, `${node.path}/pattern`, `pattern must be a regular expression, got ${show(source)}`);
   }
 
   #link(node: Node, edge: Edge): void {
@@ -122,18 +147,12 @@ class Builder {
     for (const place of places ?? []) {
       const { name = '', path } = place;
       if (written === 'dependencies' && Array.isArray(place.schema)) continue;
-      const native = keyword === 'patternProperties' ? readPattern(name) : undefined;
-      if (keyword === 'patternProperties' && !native) {
+      const pattern = keyword === 'patternProperties' ? this.#compile(name) : undefined;
+      if (keyword === 'patternProperties' && !pattern) {
         this.#lostNames.add(node);
-        this.skip(node, path, `the key must be a JavaScript regular expression, got ${show(name)}`);
+        this.skip(node, path, `the key must be a regular expression, got ${show(name)}`);
       } else {
-        this.#link(node, {
-          keyword,
-          name,
-          path,
-          node: this.nodeAt(place, scope),
-          pattern: native && compilePattern(native),
-        });
+        this.#link(node, { keyword, name, path, node: this.nodeAt(place, scope), pattern });
       }
     }
   }
@@ -144,8 +163,9 @@ export function readGraph(
   document: unknown,
   formats: JudgeSettings['formats'],
   otherPlaces: readonly SchemaLocation[] = [],
+  toTheLetter = false,
 ): Graph {
-  const builder = new Builder(document, formats);
+  const builder = new Builder(document, formats, toTheLetter);
   const root = builder.nodeAt({ schema: document, path: '' }, new Map());
   // These are marked as targets of a reference, so that a cycle among them is found too.
   for (const place of otherPlaces) builder.nodeAt(place, new Map()).isReferenced = true;

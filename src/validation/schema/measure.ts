@@ -2,13 +2,11 @@ import { LIMITS } from '../../core/limits.ts';
 import { BigNumber } from '../../util/json/big-number.ts';
 import type { Scan } from '../../util/json/scan.ts';
 import { type Fields, isContainer } from '../../util/json/value.ts';
-import { LimitError } from '../deadline.ts';
+import { LimitError } from '../work.ts';
 
 export interface Size {
   values: number;
   keys: number;
-  /** The largest number of keys in any one object. */
-  mostKeys: number;
   /** The total length of all strings, keys and big numbers. */
   characters: number;
 }
@@ -33,7 +31,6 @@ function add(size: Size, value: unknown, depth: number): void {
   }
   const keys = Object.keys(value);
   size.keys += keys.length;
-  size.mostKeys = Math.max(size.mostKeys, keys.length);
   for (const key of keys) {
     size.characters += key.length;
     add(size, (value as Fields)[key], depth + 1);
@@ -42,7 +39,7 @@ function add(size: Size, value: unknown, depth: number): void {
 
 /** Counts the parts of a parsed value. Throws a LimitError if it is nested too deep. */
 export function measure(value: unknown): Size {
-  const size = { values: 0, keys: 0, mostKeys: 0, characters: 0 };
+  const size = { values: 0, keys: 0, characters: 0 };
   add(size, value, 0);
   return size;
 }

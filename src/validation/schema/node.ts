@@ -1,8 +1,9 @@
 // A schema as a graph. Every draft and dialect is converted to this one form, in which a node is a schema object and an
 // edge leads to a subschema or to the target of a reference.
 import type { JsonNumber } from '../../util/json/big-number.ts';
+import { countSteps } from '../work.ts';
 import type { NumberLimit } from './arithmetic.ts';
-import type { Pattern } from './pattern.ts';
+import type { Pattern } from './pattern/pattern.ts';
 import type { JsonType } from './types.ts';
 
 /** The keywords of draft 2020-12 that apply a subschema. A reference is stored as one more member of `allOf`. */
@@ -57,7 +58,11 @@ export interface Node {
   edges: Partial<Record<Applicator, Edge[]>>;
   /** The edges of `properties`, by name. */
   properties?: Map<string, Edge>;
-  /** OpenAPI's `nullable`, which lets null pass whatever the other keywords say. */
+  /** The compiled form of `asserts.pattern`. */
+  pattern?: Pattern;
+  /** The property whose value names the branch of `oneOf` that applies, and the branch for each such value. */
+  discriminator?: { propertyName: string; branches: Map<string, Edge> };
+  /** Null passes whatever the other keywords say, because of OpenAPI's `nullable` or a list of types that has it. */
   nullable: boolean;
   /** A reference points to this node, so the same value may reach it by many routes. */
   isReferenced: boolean;
@@ -97,7 +102,11 @@ export function reversed(
 /** Lists the `start` nodes and every node that `next` leads to from them, each once. */
 export function reachableFrom(start: Iterable<Node>, next: (node: Node) => readonly Edge[]): Node[] {
   const found = new Set(start);
-  for (const node of found) for (const edge of next(node)) found.add(edge.node);
+  for (const node of found) {
+    const edges = next(node);
+    countSteps('schemaSteps', 1 + edges.length);
+    for (const edge of edges) found.add(edge.node);
+  }
   return [...found];
 }
 

@@ -3,7 +3,7 @@ import querystring from 'node:querystring';
 import { LIMITS } from '../../core/limits.ts';
 import { pointerKeys } from '../../util/json/pointer.ts';
 import { asObject, asString, type Fields } from '../../util/json/value.ts';
-import { LimitError, spend } from '../deadline.ts';
+import { countSteps, LimitError } from '../work.ts';
 import { isSchema, type SchemaLocation, walkSchema } from './walk.ts';
 
 export const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
@@ -20,7 +20,6 @@ interface Resource extends SchemaLocation {
 export type Scope = ReadonlyMap<string, SchemaLocation>;
 
 const NO_URI = 'schema:/';
-const VISIT_STEPS = 2000;
 
 const newResource = ({ schema, path }: SchemaLocation, uri: string): Resource => ({
   schema,
@@ -54,7 +53,7 @@ export class References {
     this.#draft = Number(/draft-0(\d)/.exec(asString(asObject(document).$schema) ?? '')?.[1] ?? 2020);
     this.#root = this.#add(newResource({ schema: document, path: '' }, NO_URI));
     for (const place of walkSchema(document)) {
-      spend(VISIT_STEPS + place.path.length);
+      countSteps('textSteps', place.path.length);
       if (place.depth >= LIMITS.depth) throw new LimitError(`the schema is nested more than ${LIMITS.depth} deep`);
       this.#index(place);
     }

@@ -1,7 +1,7 @@
 // Implements `unknownArguments: reject`. An object's keys are declared by all the schemas that apply to it together.
 // Adding `additionalProperties: false` to each schema would therefore refuse keys that a sibling in `allOf` declares.
 import { isContainer, isObject } from '../../util/json/value.ts';
-import { needWatchdog, spend } from '../deadline.ts';
+import { countSteps } from '../work.ts';
 import type { Evaluation } from './evaluation.ts';
 import {
   type Applicator,
@@ -18,11 +18,10 @@ import { type LocatedValue, memberPath, unexpected, type Violation } from './vio
 
 /** A schema with one of these keywords has its own rule for undeclared keys, which is left to decide. */
 const ON_EXTRAS: Applicator[] = ['additionalProperties', 'unevaluatedProperties', 'propertyNames'];
-const STEPS_PER_MEMBER = 500;
 
 /** Whether the schema lists the object's properties at all. An `anyOf` does so only if every fitting branch does. */
 function listsProperties(evaluation: Evaluation, node: Node, value: unknown): boolean {
-  spend(STEPS_PER_MEMBER);
+  countSteps('schemaSteps', 1);
   if (node.properties) return true;
   const edges = evaluation.applicableEdges(node, value).filter(({ keyword }) => keyword !== 'if');
   const lists = (edge: Edge) => listsProperties(evaluation, edge.node, value);
@@ -44,11 +43,10 @@ function* undeclaredKeys(
   // A property may be named only in an `if`, and still counts as declared.
   const naming = [...nodes, ...nodes.flatMap((node) => edgesOf(node, 'if')).flatMap(({ node }) => conjuncts(node))];
   const declared = new Set(declaredNames(naming));
-  spend(declared.size * STEPS_PER_MEMBER);
+  countSteps('schemaSteps', declared.size);
   for (const key of Object.keys(value)) {
-    spend(naming.length * STEPS_PER_MEMBER);
+    countSteps('schemaSteps', declared.has(key) ? 1 : naming.length);
     if (declared.has(key) || naming.some((node) => memberEdges(node, key).length > 0)) continue;
-    needWatchdog();
     const { path: schemaPath } = nodes.find((node) => node.properties) ?? owner;
     yield unexpected(path, key, `${schemaPath}/properties`, naming);
   }
@@ -66,8 +64,8 @@ export function* findUndeclared(
   );
   if (isObject(value)) yield* undeclaredKeys(evaluation, entries, nodes, { value, path });
   for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    spend(nodes.length * STEPS_PER_MEMBER);
     if (!isContainer(member)) continue;
+    countSteps('schemaSteps', nodes.length);
     const named = nodes.flatMap((node) => memberEdges(node, key));
     const edges = named.length > 0 ? named : nodes.flatMap((node) => unevaluatedEdges(node, key));
     yield* findUndeclared(

@@ -4,7 +4,9 @@ import type { Call } from '../../../core/reply.ts';
 import type { Tool } from '../../../core/tool.ts';
 import { Json } from '../../../util/json/json.ts';
 import { parseArguments } from '../../../validation/checks/parse-arguments.ts';
-import { compileSchema } from '../../../validation/schema/compile.ts';
+import type { Violation } from '../../../validation/schema/violation.ts';
+import { withinLimits } from '../../../validation/work.ts';
+import { validateAsync } from '../../worker/offload.ts';
 
 /** The arguments of a faulty call, and which parts of them one tool's schema refuses. */
 export class FailedArguments {
@@ -15,17 +17,27 @@ export class FailedArguments {
   readonly #faulty = new Set<string>();
   readonly #aboveFault = new Set<string>();
 
-  constructor(call: Call | undefined, tool: Tool, settings: JudgeSettings) {
-    const parsed = call && parseArguments(call.arguments);
-    if (!call || !parsed || 'code' in parsed) return;
-    this.json = Json.read(call.arguments.trim() || '{}', { maxDepth: LIMITS.depth });
-    const violationsIf = (unknownArguments: JudgeSettings['unknownArguments']) =>
-      compileSchema(tool.schema, { ...settings, unknownArguments }).validate(parsed.value, undefined, Infinity);
-
-    let violations = violationsIf(settings.unknownArguments);
+  static async of(call: Call | undefined, tool: Tool, settings: JudgeSettings): Promise<FailedArguments> {
+    // A call to an unknown tool has not been parsed yet, so it may be past a limit.
+    if (
+      !call ||
+      withinLimits(
+        () => 'code' in parseArguments(call.arguments),
+        () => true,
+      )
+    )
+      return new FailedArguments();
+    const text = call.arguments.trim() || '{}';
+    let violations = await validateAsync(tool, text, settings);
     // Beside a missing argument, or under another tool's name, an undeclared key is a mistake even if the schema is open.
     if (call.name !== tool.name || violations.some(({ code }) => code === 'missing_argument'))
-      violations = violationsIf('reject');
+      violations = await validateAsync(tool, text, { ...settings, unknownArguments: 'reject' });
+    return new FailedArguments(Json.read(text, { maxDepth: LIMITS.depth }), violations);
+  }
+
+  private constructor(json?: Json, violations: Pick<Violation, 'code' | 'path'>[] = []) {
+    if (!json) return;
+    this.json = json;
     for (const { code, path } of violations) {
       if (code === 'unexpected_argument') this.undeclared.push(path);
       this.#faulty.add(path);

@@ -33,13 +33,11 @@ export async function regenerateCall(
   target: Target,
   { context, sources, hasSiblings, greedy }: Regeneration,
 ): Promise<Regenerated> {
-  const options = target.tools.map(
-    (tool): Option => ({
-      tool,
-      schema: simplifySchema(tool.schema),
-      failed: new FailedArguments(target.call, tool, context.settings),
-    }),
-  );
+  const options: Option[] = [];
+  for (const tool of target.tools) {
+    const failed = await FailedArguments.of(target.call, tool, context.settings);
+    options.push({ tool, schema: simplifySchema(tool.schema), failed });
+  }
   const grammar = callGrammar(
     options.map(({ tool, schema, failed }) => toolGrammar(tool, schema, failed, hasSiblings)),
   );

@@ -5,9 +5,11 @@ import type { RequestSettings } from '../../../core/options.ts';
 import type { Call, Choice } from '../../../core/reply.ts';
 import type { ModelRequest } from '../../../core/request.ts';
 import { findTool, type Tool } from '../../../core/tool.ts';
-import { type ChoiceVerdict, findingsOf, judge } from '../../../validation/judge.ts';
+import { type ChoiceVerdict, findingsOf } from '../../../validation/judge.ts';
+import { simplifySchema } from '../../../validation/schema/simplify.ts';
+import { tryWithShare, withinLimits } from '../../../validation/work.ts';
 import type { JudgedCandidate } from '../../strategy.ts';
-import { repairChoices } from '../repair/strategy.ts';
+import { judgeAsync, repairAsync } from '../../worker/offload.ts';
 import { wordsOf } from './support/words.ts';
 
 /** One call to ask for. */
@@ -66,12 +68,20 @@ const standInsFor = ({ name }: Call, callable: Tool[]) => callable.filter((tool)
 
 /** The choice with whatever repair can put right already, and what is still wrong with it. */
 async function afterRepair(failed: JudgedCandidate, settings: RequestSettings): Promise<[Choice, ChoiceVerdict]> {
-  const repaired = settings.repair ? repairChoices(failed, settings.skipRepairs) : undefined;
+  const repaired = settings.repair ? await repairAsync(failed, settings.skipRepairs) : undefined;
   const [choice] = (repaired ?? failed.reply).choices;
   const [verdict] = repaired
-    ? judge({ ...failed.reply, choices: repaired.choices }, failed.validation)
+    ? await judgeAsync({ ...failed.reply, choices: repaired.choices }, failed.validation)
     : failed.verdicts;
   return [choice as Choice, verdict as ChoiceVerdict];
+}
+
+/** A grammar is written on the thread that serves requests, so schemas that need more than this are left to feedback. */
+const GRAMMAR_SHARE_OF_LIMITS = 1 / 200;
+
+function canSimplify(targets: Target[]): boolean {
+  const simplifyAll = () => targets.every(({ tools }) => tools.every(({ schema }) => simplifySchema(schema)));
+  return tryWithShare(GRAMMAR_SHARE_OF_LIMITS, () => withinLimits(simplifyAll, () => false))?.result ?? false;
 }
 
 /** Gives nothing where regenerating does not apply. */
@@ -88,7 +98,8 @@ export async function planFor(failed: JudgedCandidate, settings: RequestSettings
     return undefined;
   if (calls.length === 0) {
     const named = callable.filter(({ name }) => findings.some(({ tool }) => tool === name));
-    return { calls, targets: [{ tools: named.length > 0 ? named : callable, isToolKnown: false }] };
+    const targets = [{ tools: named.length > 0 ? named : callable, isToolKnown: false }];
+    return canSimplify(targets) ? { calls, targets } : undefined;
   }
   // A lost call beside others may be a copy of one of them.
   if (findings.some(({ call }) => call === undefined)) return undefined;
@@ -102,7 +113,7 @@ export async function planFor(failed: JudgedCandidate, settings: RequestSettings
   // A declared tool that takes free text has no schema to regenerate under, and must not be replaced by another tool.
   const isPossible = ({ call, tools, isToolKnown }: Target) =>
     isToolKnown || (tools.length > 0 && !(call && findTool(failed.validation.request.tools, call)));
-  return targets.length > 0 && targets.length <= MAX_TARGETS && targets.every(isPossible)
+  return targets.length > 0 && targets.length <= MAX_TARGETS && targets.every(isPossible) && canSimplify(targets)
     ? { calls, targets }
     : undefined;
 }

@@ -4,9 +4,9 @@ import { Json } from '../../../util/json/json.ts';
 import type { CheckContext } from '../../../validation/checks/context.ts';
 import { parseArguments } from '../../../validation/checks/parse-arguments.ts';
 import { wasCut } from '../../../validation/checks/truncated.ts';
-import { LimitError } from '../../../validation/deadline.ts';
 import { compileSchema } from '../../../validation/schema/compile.ts';
 import type { Violation } from '../../../validation/schema/violation.ts';
+import { withinLimits } from '../../../validation/work.ts';
 import type { ChoiceStep, NameStep, TextStep, ValueStep } from './step.ts';
 import { argumentsInName } from './steps/arguments-in-name.ts';
 import { codeFence } from './steps/code-fence.ts';
@@ -144,7 +144,7 @@ class Repair {
   #check(text: string, { schema }: Tool): Violation[] | undefined {
     const parsed = parseArguments(text);
     if ('code' in parsed) return undefined;
-    return compileSchema(schema, this.#context.options).validate(parsed.value, undefined, Number.POSITIVE_INFINITY);
+    return compileSchema(schema, this.#context.options).validate(parsed.value, Number.POSITIVE_INFINITY);
   }
 }
 
@@ -159,12 +159,10 @@ export function repairChoice(
 ): { choice: Choice; steps: string[] } | undefined {
   if (wasCut(choice, context)) return undefined;
   const repair = new Repair(context, skip);
-  try {
-    const repaired = repair.repairChoice(choice);
-    return repair.used.size > 0 ? { choice: repaired, steps: [...repair.used] } : undefined;
-  } catch (error) {
-    // Arguments that are past a stated limit cannot be checked, so no repair of them could be delivered.
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
+  // Arguments that are past a stated limit cannot be checked, so no repair of them could be delivered.
+  const repaired = withinLimits(
+    () => repair.repairChoice(choice),
+    () => undefined,
+  );
+  return repaired && repair.used.size > 0 ? { choice: repaired, steps: [...repair.used] } : undefined;
 }

@@ -6,15 +6,28 @@ import {
   type JudgedPart,
   type ValidationContext,
 } from '../../../validation/judge.ts';
-import type { Strategy, StrategyContext } from '../../strategy.ts';
-import { withChoices } from '../edit-candidate.ts';
+import { countedTogether } from '../../../validation/work.ts';
 import { repairChoice } from './repair.ts';
 
+export interface JudgedReply {
+  reply: JudgedPart;
+  verdicts: ChoiceVerdict[];
+  validation: ValidationContext;
+}
+
+export interface RepairedReply {
+  choices: Choice[];
+  steps: string[];
+}
+
 /** The choices with every invalid one repaired, and the steps that did it. The result must be judged again. */
-export function repairChoices(
-  { reply, verdicts, validation }: { reply: JudgedPart; verdicts: ChoiceVerdict[]; validation: ValidationContext },
+export const repairChoices = (failed: JudgedReply, skippedSteps: readonly string[]): RepairedReply | undefined =>
+  countedTogether(() => repairEach(failed, skippedSteps));
+
+function repairEach(
+  { reply, verdicts, validation }: JudgedReply,
   skippedSteps: readonly string[],
-): { choices: Choice[]; steps: string[] } | undefined {
+): RepairedReply | undefined {
   const context = checkContextFor(reply, validation);
   const choices: Choice[] = [];
   const steps = new Set<string>();
@@ -29,10 +42,3 @@ export function repairChoices(
   }
   return { choices, steps: [...steps] };
 }
-
-/** Corrects slips that have only one reading. It makes no request. */
-export const repair: Strategy<Pick<StrategyContext, 'settings'>> = async (failed, { settings }) => {
-  const repaired = repairChoices(failed, settings.skipRepairs);
-  const candidate = repaired && withChoices(failed, repaired.choices);
-  return candidate && { ...candidate, repairSteps: repaired.steps };
-};
