@@ -10,6 +10,8 @@ export interface Call {
   arguments: string;
   /** The call's other fields on the wire, such as signatures, which are delivered and replayed as they came. */
   opaque?: Record<string, unknown>;
+  /** What stopped the model in this call, if that was something other than a token limit. */
+  cutBy?: string;
 }
 
 /** One answer. Only Chat Completions with `n` above 1 has several. */
@@ -27,6 +29,8 @@ export interface Choice {
   parserError?: string;
   /** The answer is in something other than text and calls, such as audio, an image or a refusal. */
   hasOtherContent?: boolean;
+  /** The model or a content filter refused to answer, or the upstream paused a turn that the client will continue. */
+  stoppedBy?: 'refusal' | 'pause';
 }
 
 export interface Usage {
@@ -48,7 +52,7 @@ export interface Reply<Wire = unknown> {
   loadedTools?: Tool[];
   /** The reply was normalised or repaired, so the upstream's bytes no longer match it and must not be forwarded. */
   changed: boolean;
-  /** Making this reply had side effects upstream, so asking again is not safe. */
+  /** Making this reply had side effects upstream or ended in a refusal, so it must not be asked for again. */
   unrepeatable?: boolean;
   /** The upstream has stored the reply, and the client's next turn may refer to its id and to its calls' ids. */
   stored?: boolean;

@@ -21,6 +21,8 @@ export interface StreamReader<Wire = unknown, Data = unknown> {
   readonly complete: boolean;
   /** The stream's very last event has been read. */
   readonly closed: boolean;
+  /** If the stream ends here, it ends as Ollama's does when its parser fails, which is without an error. */
+  readonly mayHaveLostCall?: boolean;
   /** Returns the reply as far as it has been read. */
   reply(): Reply<Wire>;
 }
@@ -109,6 +111,10 @@ export interface Protocol<ParsedRequest extends WireRequest = WireRequest, Wire 
    * Returns a retry's reply with whatever it needs from the first attempt for the client's next turn to be accepted.
    */
   afterRetry?(reply: Reply<Wire>, first: Reply<Wire>): Reply<Wire>;
+  /** Returns a reply whose calls were made or changed by recovery, with what the server needs to take them back. */
+  afterEdit?(reply: Reply<Wire>, request: ParsedRequest): Reply<Wire>;
+  /** Returns the frames in which a whole reply would have been streamed. Those of a call only mark its place. */
+  toFrames?(reply: Reply<Wire>): Frame<Data>[];
   writeReply(reply: Reply<Wire>, request: ParsedRequest): string;
   streamReader(request: ParsedRequest): StreamReader<Wire, Data>;
   streamWriter(request: ParsedRequest): StreamWriter<Wire, Data>;

@@ -2,6 +2,7 @@ import type { ApiError } from '../core/api-error.ts';
 import type { Outcome } from '../core/events.ts';
 import type { HeaderMap } from '../core/http.ts';
 import type { Reply } from '../core/reply.ts';
+import { withNumberedIds } from '../protocols/common/numbered-ids.ts';
 import { DeferredFrames } from '../streaming/deferred-frames.ts';
 import { type Responder, verdictHeaders } from '../streaming/responder.ts';
 import { type FrameSink, NO_SINK, ResponseReader, type UpstreamReply } from '../streaming/response-reader.ts';
@@ -28,7 +29,7 @@ export class Exchange {
     this.#recorder = recorder;
   }
 
-  /** False once a request has had side effects upstream, which asking again could repeat. */
+  /** False once a request has been refused, or has had side effects upstream that asking again could repeat. */
   get isRepeatable(): boolean {
     return !this.#replies.some(({ unrepeatable }) => unrepeatable);
   }
@@ -107,12 +108,14 @@ export class Exchange {
     this.#shown = undefined;
   }
 
-  /** The reply with what it must take from the other attempts. */
+  /** The reply with what it must take from the other attempts, and what the client's next turn needs. */
   #finished(reply: Reply, { reply: original }: UpstreamReply): Reply {
-    if (this.#replies.length < 2) return reply;
-    const { protocol, settings } = this.#context;
+    const { protocol, request, settings } = this.#context;
     const first = this.#replies[0] as Reply;
-    const continuable = (first !== original && protocol.afterRetry?.(reply, first)) || reply;
+    let continuable = reply === first ? reply : withNumberedIds(reply, this.#replies, request.body);
+    if (reply !== original) continuable = protocol.afterEdit?.(continuable, request) ?? continuable;
+    if (this.#replies.length < 2) return continuable;
+    if (first !== original) continuable = protocol.afterRetry?.(continuable, first) ?? continuable;
     const others = this.#replies.filter((other) => other !== original);
     return settings.usage === 'sum' ? withAllUsage(continuable, others) : continuable;
   }

@@ -7,12 +7,16 @@ export class DeferredFrames implements FrameSink {
   heldBytes = 0;
   readonly #frames: Frame[] = [];
   #headers?: HeaderMap;
+  #needsRewrite = false;
 
   ready(headers: HeaderMap): void {
     this.#headers = headers;
   }
 
   take(frame: Frame): void {
+    // A stream that is written anew takes its arguments from the reply, and not from these frames.
+    if (this.#needsRewrite && frame.kind === 'arguments') return;
+    this.#needsRewrite ||= frame.needsRewrite;
     this.#frames.push(frame);
     this.heldBytes += frame.raw.length;
   }

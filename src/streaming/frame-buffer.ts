@@ -31,6 +31,8 @@ export class FrameBuffer {
   #tailBytes?: CompressedBuffer;
   readonly #tailFrames: Frame[] = [];
   #frameBytes = 0;
+  /** The stream will be written anew, so the tail's bytes are of no more use. */
+  #needsRewrite = false;
 
   constructor(request: ModelRequest, buffersText: (choice: number) => boolean) {
     this.#request = request;
@@ -45,11 +47,12 @@ export class FrameBuffer {
   /** Adds a frame, and returns the frames that may be sent to the client now. */
   add(frame: Frame): readonly Frame[] {
     const { kind, raw } = frame;
+    this.#needsRewrite ||= frame.needsRewrite;
     const tracker = this.#tracker(frame.choice);
     if (kind === 'text') tracker.push(frame.text);
     if (this.#tailBytes || kind === 'call' || kind === 'arguments' || kind === 'ending') {
       this.#tailBytes ??= new CompressedBuffer();
-      this.#tailBytes.add(raw);
+      if (!this.#needsRewrite) this.#tailBytes.add(raw);
       if (kind === 'arguments' || kind === 'ending') return NONE;
       this.#tailFrames.push(frame);
       if (kind !== 'call') this.#frameBytes += raw.length;

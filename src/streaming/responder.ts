@@ -57,6 +57,8 @@ export class Responder implements FrameSink {
 
   ready(headers: HeaderMap): void {
     const { protocol, request, client } = this.#clientRequest;
+    // A client that asked for a whole body gets one, even from a server that always streams.
+    if (!request.stream) return;
     this.#splicer ??= new StreamSplicer(
       protocol.streamWriter(request),
       client,
@@ -68,8 +70,8 @@ export class Responder implements FrameSink {
 
   /** Keeps a client that asked for a stream alive during a further request, even if no attempt has streamed. */
   noteRetry(): void {
-    const { protocol, request } = this.#clientRequest;
-    if (request.stream && !this.#splicer) this.ready({ 'content-type': protocol.framing.contentType });
+    const { protocol } = this.#clientRequest;
+    if (!this.#splicer) this.ready({ 'content-type': protocol.framing.contentType });
     this.#splicer?.noteRetry();
   }
 
@@ -90,18 +92,17 @@ export class Responder implements FrameSink {
    */
   deliver(reply: Reply, received: UpstreamReply | undefined, verdict: HeaderMap): Promise<void> | undefined {
     const { protocol, request, client } = this.#clientRequest;
-    const isStream = this.#splicer?.begun || (received ? received.isStream : request.stream);
-    if (isStream) {
-      if (!this.#splicer) this.ready({ 'content-type': protocol.framing.contentType });
-      return this.#splicer?.deliver(reply, received?.isStream ? received.reply : undefined);
+    if (request.stream) {
+      if (received?.isStream) return this.#splicer?.deliver(reply, received.reply);
+      if (received || !this.#splicer)
+        this.ready({ ...received?.headers, 'content-type': protocol.framing.contentType });
+      if (!received || !protocol.toFrames) return this.#splicer?.deliver(reply, undefined);
+      // The frames take their reasoning from the accepted reply, and their text from what the upstream wrote.
+      return this.#splicer?.deliver(reply, received.reply, protocol.toFrames(reply));
     }
-    this.#splicer?.close();
     const body = (!reply.changed && received?.body) || protocol.writeReply(reply, request);
-    client.respond(
-      received?.status ?? 200,
-      Object.assign(received?.headers ?? { 'content-type': JSON_TYPE }, verdict),
-      body,
-    );
+    const headers = received?.body ? received.headers : { ...received?.headers, 'content-type': JSON_TYPE };
+    client.respond(received?.status ?? 200, Object.assign(headers, verdict), body);
     return undefined;
   }
 

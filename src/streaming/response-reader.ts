@@ -3,6 +3,7 @@ import type { Frame, StreamEvent } from '../core/frame.ts';
 import type { HeaderMap, ResponseHandler, Upstream } from '../core/http.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Reply } from '../core/reply.ts';
+import { offersTools } from '../protocols/common/provider-tools.ts';
 import type { StreamSplitter } from '../protocols/framing.ts';
 import type { StreamReader } from '../protocols/protocol.ts';
 import { parserError } from '../protocols/upstream-errors.ts';
@@ -25,6 +26,10 @@ export interface FrameSink {
 export const NO_SINK: FrameSink = { heldBytes: 0, ready() {}, take() {}, flush: () => undefined };
 
 class TooLarge extends Error {}
+
+/** A stream stopped in the way that Ollama's do when its parser fails. */
+class LostCall extends ApiError {}
+const LOST_CALL = 'the stream stopped before the call';
 
 interface OpenStream {
   splitter: StreamSplitter;
@@ -122,10 +127,16 @@ export class ResponseReader implements ResponseHandler {
       return this.#stream ? this.#endStream(this.#stream) : this.#endWhole();
     } catch (error) {
       if (error instanceof TooLarge) return { ...this.#toUpstreamReply(this.#emptyReader().reply()), isTooLarge: true };
-      const parserMessage = error instanceof ApiError && parserError(error);
+      if (!(error instanceof ApiError)) throw error;
+      const parserMessage = error instanceof LostCall ? LOST_CALL : parserError(error, this.#clientRequest.request);
       if (!parserMessage) throw error;
       const reply = (this.#stream?.reader ?? this.#emptyReader()).reply();
-      const choices = reply.choices.map((choice) => ({ ...choice, calls: [], parserError: parserMessage }));
+      const choices = reply.choices.map((choice) => ({
+        ...choice,
+        calls: [],
+        finish: 'stop' as const,
+        parserError: parserMessage,
+      }));
       return { ...this.#toUpstreamReply({ ...reply, choices }), refusal: error };
     } finally {
       clearTimeout(this.#closeTimer);
@@ -172,7 +183,11 @@ export class ResponseReader implements ResponseHandler {
   #endStream({ splitter, reader }: OpenStream): UpstreamReply {
     const last = splitter.end();
     if (last) this.#readEvents([last], true);
-    if (!reader.complete) throw unreadable('the stream broke off before its end');
+    const isLost = !last && reader.mayHaveLostCall && offersTools(this.#clientRequest.request);
+    if (isLost || !reader.complete) {
+      const error = unreadable('the stream broke off before its end');
+      throw isLost ? new LostCall(error.status, error.fields) : error;
+    }
     return this.#toUpstreamReply(reader.reply());
   }
 

@@ -85,13 +85,16 @@ export class StreamSplicer {
     this.#buffer = this.#newBuffer();
   }
 
-  /** Sends the rest of an accepted reply. `streamed` is the reply before any repair, if the upstream streamed it. */
-  async deliver(reply: Reply, streamed: Reply | undefined): Promise<void> {
+  /**
+   * Sends the rest of an accepted reply. `streamed` is the reply before any repair, if there are frames of it. Those
+   * are the buffered ones, unless the upstream sent a whole body and `frames` stands in for them.
+   */
+  async deliver(reply: Reply, streamed: Reply | undefined, frames?: Frame[]): Promise<void> {
     this.#stream.stopKeepAlive();
-    const isUntouched = streamed && !reply.changed && this.#writer.verbatim;
+    const isUntouched = streamed && !frames && !reply.changed && this.#writer.verbatim;
     const pieces = isUntouched
       ? this.#buffer.bytes()
-      : rewriteStream(this.#writer, this.#buffer.frames(), reply, this.#replacementTexts(reply, streamed));
+      : rewriteStream(this.#writer, frames ?? this.#buffer.frames(), reply, this.#replacementTexts(reply, streamed));
     for (const piece of pieces) {
       this.#stream.add(piece);
       if (piece.length > LARGE_PIECE_BYTES) await this.#stream.send();

@@ -80,6 +80,27 @@ const QUIRKS: [name: string, stream: boolean, wrap: (call: Call) => Handler, oth
       ),
   ],
   ['arguments as an object', true, (call) => streamed(whole({ ...call, arguments: JSON.parse(call.arguments) }))],
+  [
+    'pieces under a growing index',
+    true,
+    (call) =>
+      streamed(
+        whole({ name: call.name }),
+        ...halves(call).map((text, n) => piece({ arguments: text }, { index: n + 1 })),
+      ),
+  ],
+  [
+    '{} before the arguments',
+    true,
+    (call) => streamed(whole({ ...call, arguments: '{}' }), ...halves(call).map((text) => piece({ arguments: text }))),
+  ],
+  ['{} before the whole call', true, (call) => streamed(whole({ ...call, arguments: '{}' }), whole(call))],
+  [
+    'a null event',
+    true,
+    (call) =>
+      sse([chunk({ role: 'assistant', tool_calls: [whole(call)] }), null, chunk({}, 'tool_calls'), '[DONE]'].map(data)),
+  ],
   ['no finish reason', true, (call) => streamOf([{ role: 'assistant', tool_calls: [whole(call)] }], null)],
   [
     'a call in a choice that was not asked for',

@@ -115,7 +115,9 @@ describe.each(PROTOCOLS)('a %s stream', (protocol) => {
   test('that breaks off delivers none of its calls', async () => {
     const upstream = await startUpstream((response, render) => {
       const events = render({ text: 'Looking.', calls: [GOOD] });
-      response.writeHead(200, SSE).end(events.slice(0, events.findIndex((event) => event.includes('2}')) + 1).join(''));
+      response
+        .writeHead(200, SSE)
+        .end(events.slice(0, events.findIndex((event) => event.includes(':2}"')) + 1).join(''));
     });
     const asked = await ask(await startProxy({ upstream: upstream.url }), way);
     expect(errorIn(asked).code).toBe('upstream_unreadable');

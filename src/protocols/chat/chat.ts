@@ -1,9 +1,10 @@
 import type { Protocol } from '../protocol.ts';
 import { routingUnderV1 } from '../routing.ts';
 import { SSE_FRAMING } from '../sse/framing.ts';
-import { afterRetry, type ChatWire, readReply, writeReply } from './reply.ts';
+import { toFrames } from './frames.ts';
+import { type ChatWire, readReply, writeReply } from './reply.ts';
 import { type ChatRequest, narrow, readRequest } from './request.ts';
-import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
+import { afterEdit, afterRetry, forOtherServer, retry, withStructuredOutput } from './retry.ts';
 import { ChatReader } from './stream-reader.ts';
 import { ChatWriter } from './stream-writer.ts';
 import type { ChatData } from './streamed-choice.ts';
@@ -24,6 +25,8 @@ export const chat: Protocol<ChatRequest, ChatWire, ChatData> = {
   conversationFields: ['messages'],
   readReply,
   afterRetry,
+  afterEdit,
+  toFrames,
   writeReply,
   streamReader: (request) => new ChatReader(request),
   streamWriter: (request) => new ChatWriter(request),

@@ -1,6 +1,6 @@
 // Chat Completions has no field for reasoning, so each server has its own.
 
-import { asArray, asString, type Fields, isObject } from '../../util/json/value.ts';
+import { asArray, asObject, asString, type Fields, isObject } from '../../util/json/value.ts';
 import { textOf } from '../common/reading.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked } from '../common/unchecked.ts';
@@ -59,7 +59,13 @@ function appendValue(current: unknown, more: unknown): unknown {
   return blocks;
 }
 
-/** Adds a delta's reasoning to that of its message. */
-export function appendReasoning(message: Fields, delta: Unchecked<AssistantMessage>): void {
-  for (const [key, more] of Object.entries(reasoningFields(delta))) message[key] = appendValue(message[key], more);
+/** Adds a delta's reasoning, and whatever else is neither text nor a call, to its message. */
+export function appendExtras(message: Fields, delta: Unchecked<AssistantMessage>): void {
+  const { refusal, audio, images, annotations, executed_tools } = delta;
+  const extras = { ...reasoningFields(delta), refusal, images, annotations, executed_tools };
+  for (const [key, more] of Object.entries(extras)) if (more != null) message[key] = appendValue(message[key], more);
+  if (!isObject(audio)) return;
+  const before = asObject(message.audio);
+  const joined = (key: string) => textOf(before[key]) + textOf(audio[key]);
+  message.audio = { ...before, ...audio, transcript: joined('transcript'), data: joined('data') };
 }

@@ -4,6 +4,8 @@ import { asNumber, asObject, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { listWithout, withInstructions, withoutTools } from '../common/narrowing.ts';
+import { withSwitchedOnTools } from '../common/provider-tools.ts';
+import { isTrue } from '../common/reading.ts';
 import { readToolChoice, toolsIn } from '../common/request-tools.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked, fieldParser } from '../common/unchecked.ts';
@@ -36,19 +38,19 @@ export function readRequest(body: Json): ChatRequest {
   const tools = functions.length > 0 ? [...declared, ...functions] : declared;
   const isLegacy = functions.length > 0 && declared.length === 0;
   const parallel = !isLegacy && field('parallel_tool_calls') !== false;
-  return {
+  return withSwitchedOnTools({
     body,
     isLegacy,
     wantsSeveralChoices: Number(asNumber(field('n')) ?? asString(field('n'))) > 1,
     model: asString(field('model')) ?? '',
-    stream: field('stream') === true,
+    stream: isTrue(field('stream')),
     tools,
     moreToolsUpstream: false,
     toolChoice: readToolChoice(field('tool_choice') ?? field('function_call'), tools, parallel),
     maxTokens: asNumber(field('max_completion_tokens') ?? field('max_tokens')),
     wantsJson: /^json/.test(asString(asUnchecked<ResponseFormat>(field('response_format')).type) ?? ''),
     turn: () => readTurn(body.get('messages'), entriesOf),
-  };
+  });
 }
 
 /** Adds text to the system message. Many chat templates allow only one such message, and only at the start. */

@@ -1,8 +1,8 @@
 import { unreadable } from '../../core/api-error.ts';
 import type { Frame, StreamEvent } from '../../core/frame.ts';
 import type { Reply } from '../../core/reply.ts';
-import { Json } from '../../util/json/json.ts';
-import { asArray } from '../../util/json/value.ts';
+import { Json, writeJson } from '../../util/json/json.ts';
+import { asArray, asObject } from '../../util/json/value.ts';
 import { FrameReader } from '../common/frame-reader.ts';
 import { errorInReply, newFrame } from '../common/reading.ts';
 import type { Unchecked } from '../common/unchecked.ts';
@@ -10,7 +10,7 @@ import { asUnchecked } from '../common/unchecked.ts';
 import { type ChatWire, toReply } from './reply.ts';
 import type { ChatRequest } from './request.ts';
 import { type ChatData, StreamedChoice } from './streamed-choice.ts';
-import type { Completion, CompletionChoice } from './wire-types.ts';
+import type { AssistantMessage, Completion, CompletionChoice } from './wire-types.ts';
 
 const MAX_CHOICES = 128;
 
@@ -20,6 +20,8 @@ export class ChatReader extends FrameReader<ChatWire, NonNullable<ChatData>> {
   #envelope: Unchecked<Completion> = {};
   #usage: unknown;
   #usageCameAlone = false;
+  /** The model that the chunk before the last one named. */
+  #earlierModel: unknown;
 
   constructor(request: ChatRequest) {
     super();
@@ -28,6 +30,20 @@ export class ChatReader extends FrameReader<ChatWire, NonNullable<ChatData>> {
 
   get complete(): boolean {
     return this.#choices.length > 0 && (this.closed || this.#allFinished());
+  }
+
+  /** Ollama turns its error into an empty chunk that names no model, and sends nothing after it. */
+  get mayHaveLostCall(): boolean {
+    const [entry] = asArray(this.#envelope.choices).map(asUnchecked<CompletionChoice>);
+    const delta = asUnchecked<AssistantMessage>(entry?.delta);
+    return (
+      this.#envelope.model === '' &&
+      this.#earlierModel !== '' &&
+      Boolean(entry?.delta) &&
+      !delta.content &&
+      !delta.tool_calls &&
+      !this.#allFinished()
+    );
   }
 
   reply(): Reply<ChatWire> {
@@ -44,9 +60,14 @@ export class ChatReader extends FrameReader<ChatWire, NonNullable<ChatData>> {
 
   protected framesOf(chunk: Unchecked<Completion>, { data }: StreamEvent): Frame<ChatData>[] {
     if (chunk.error) throw errorInReply(data, true);
+    const groqError = asObject(chunk.x_groq).error;
+    if (groqError) throw errorInReply(writeJson({ error: groqError }), true);
     if (chunk.choices != null && !Array.isArray(chunk.choices)) throw unreadable('its choices are not a list');
     const entries = asArray(chunk.choices);
-    if (entries.length > 0 || chunk.usage) this.#envelope = chunk;
+    if (entries.length > 0 || chunk.usage) {
+      this.#earlierModel = this.#envelope.model;
+      this.#envelope = chunk;
+    }
     if (chunk.usage) {
       this.#usage = chunk.usage;
       this.#usageCameAlone = entries.length === 0;

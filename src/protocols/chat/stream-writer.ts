@@ -62,7 +62,9 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
     const delta = wire.choices[choice]?.isLegacy
       ? { function_call: writeFunction(call) }
       : { tool_calls: [{ index, ...writeCall(call) }] };
-    const written = this.#chunk(choice, delta);
+    // DeepSeek demands even empty reasoning back, and no frame was made for that.
+    const hasEmptyReasoning = index === 0 && wire.choices[choice]?.message.reasoning_content === '';
+    const written = this.#chunk(choice, hasEmptyReasoning ? { reasoning_content: '', ...delta } : delta);
     this.#callsSent[choice] = index + 1;
     return written;
   }
@@ -113,7 +115,10 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
   ): string {
     const role = this.#callsSent[index] === undefined ? 'assistant' : undefined;
     this.#callsSent[index] ??= 0;
-    return this.#event([{ ...fields, index, message: undefined, delta: { role, ...delta } }], usage);
+    return this.#event(
+      [{ ...fields, index, message: undefined, messages: undefined, delta: { role, ...delta } }],
+      usage,
+    );
   }
 
   #event(choices: Unchecked<CompletionChoice>[], usage: Fields | undefined, envelope = this.#firstChunk): string {

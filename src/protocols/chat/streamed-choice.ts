@@ -2,14 +2,16 @@ import type { Frame } from '../../core/frame.ts';
 import type { Tool } from '../../core/tool.ts';
 import { asArray, type Fields } from '../../util/json/value.ts';
 import type { StreamDeviations } from '../common/deviations.ts';
+import { isCut } from '../common/finish.ts';
 import { contentText, newFrame, type Span } from '../common/reading.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked } from '../common/unchecked.ts';
 import { readPieces } from './call.ts';
 import { CallAssembler } from './call-assembler.ts';
-import { appendReasoning, hasEncryptedReasoning, reasoningText } from './reasoning.ts';
-import { isCut, type RawChoice } from './reply.ts';
-import type { AssistantMessage, Completion, CompletionChoice } from './wire-types.ts';
+import { isOtherPart, type RawChoice } from './choice.ts';
+import { appendExtras, hasEncryptedReasoning, reasoningText } from './reasoning.ts';
+import { isToolResult } from './server-calls.ts';
+import type { AssistantMessage, Completion, CompletionChoice, ServerMessage } from './wire-types.ts';
 
 /**
  * A frame's chunk, its entry in that chunk's `choices`, and the part of the entry's delta that the frame stands for.
@@ -25,7 +27,10 @@ export class StreamedChoice {
   readonly #index: number;
   readonly #deviations: StreamDeviations;
   readonly #calls: CallAssembler;
-  readonly #reasoning: Fields = {};
+  readonly #extras: Fields = {};
+  /** The parts of the content that are not text, such as images. */
+  readonly #otherParts: unknown[] = [];
+  readonly #answeredIds = new Set<unknown>();
   #text = '';
   #begun = false;
   /** The entry that gave the choice its finish reason. */
@@ -42,10 +47,16 @@ export class StreamedChoice {
   }
 
   raw(): RawChoice {
+    const pieces = this.#calls.calls();
+    const last = pieces.at(-1);
+    const content =
+      this.#otherParts.length > 0 ? [...this.#otherParts, { type: 'text', text: this.#text }] : this.#text;
     return {
       fields: this.#ending ?? {},
-      message: { content: this.#text, ...this.#reasoning },
-      pieces: this.#calls.calls(),
+      message: { content, ...this.#extras },
+      pieces,
+      answeredIds: this.#answeredIds,
+      stopsAfterName: !this.#ending && Boolean(last?.name) && last?.arguments.trim() === '',
     };
   }
 
@@ -55,10 +66,21 @@ export class StreamedChoice {
     const key = entry.delta == null && entry.message ? 'message' : 'delta';
     const strayMessage = asUnchecked<AssistantMessage>(entry.message);
     const delta = asUnchecked<AssistantMessage>(entry[key]);
+    const result = asUnchecked<ServerMessage>(delta);
+    if (isToolResult(result) && !delta.tool_calls && !delta.function_call && !entry.message && !entry.finish_reason) {
+      this.#answeredIds.add(result.tool_call_id);
+      return [{ ...newFrame<ChatData>('other', { chunk }, '', true), choice: this.#index }];
+    }
     const { role, content, tool_calls: listed, function_call: legacy, ...rest } = delta;
     const isFirst = !this.#begun;
     this.#begun = true;
-    if (key === 'message' || strayMessage.tool_calls || strayMessage.function_call || (isFirst && !role))
+    if (
+      key === 'message' ||
+      strayMessage.tool_calls ||
+      strayMessage.function_call ||
+      entry.messages ||
+      (isFirst && !role)
+    )
       this.#deviations.noteInEvent('a chunk has a message in place of a delta, or the first delta has no role');
 
     const frames: Frame<ChatData>[] = [];
@@ -67,19 +89,22 @@ export class StreamedChoice {
       frame.choice = this.#index;
       frames.push(frame);
     };
+    // DeepSeek demands its reasoning back even if it was empty.
+    if (rest.reasoning_content === '') this.#extras.reasoning_content ??= '';
     if (Object.values(rest).some(isNonEmpty)) {
-      appendReasoning(this.#reasoning, rest);
+      appendExtras(this.#extras, rest);
       add('reasoning', rest, reasoningText(rest), hasEncryptedReasoning(rest));
     }
     const text = contentText(content);
     this.#text += text;
+    for (const part of asArray(content)) if (isOtherPart(part)) this.#otherParts.push(part);
     if (text) add('text', { content }, text);
     else if (asArray(content).length > 0) add('reasoning', { content });
 
     if (listed || legacy) {
       for (const piece of readPieces(delta, () => span()?.get(key), this.#deviations)) {
-        const kind = this.#calls.add(piece);
-        if (kind) add(kind, {}, piece.arguments);
+        const added = this.#calls.add(piece);
+        if (added) add(added.kind, {}, added.text);
         else this.#deviations.noteInEvent('an empty piece belongs to no call');
       }
     }

@@ -16,6 +16,9 @@ export type RequestBody = {
   max_completion_tokens?: number;
   max_tokens?: number;
   response_format?: ResponseFormat;
+  /** With these two, vLLM and SGLang go on with the last message and begin no new one. */
+  continue_final_message?: boolean;
+  add_generation_prompt?: boolean;
 };
 
 export type ResponseFormat = { type: 'text' | 'json_object' | 'json_schema' };
@@ -37,7 +40,18 @@ export type AssistantMessage = {
   reasoning?: string;
   reasoning_details?: ReasoningDetail[];
   thinking_blocks?: object[];
+  /** Gemini keeps its signatures here. */
+  extra_content?: object;
+  refusal?: string | null;
+  audio?: object;
+  images?: object[];
+  annotations?: object[];
+  /** The tools that Groq ran. */
+  executed_tools?: { type: string }[];
 };
+
+/** When Mistral runs a tool of its own, the reply holds the tool's result too. */
+export type ServerMessage = AssistantMessage | { role: 'tool'; tool_call_id: string; content: string | object[] };
 
 export type ReasoningDetail = { type: string; index?: number; format?: string; signature?: string };
 
@@ -61,6 +75,8 @@ export type Completion = {
   usage?: object;
   /** A server that fails after it has answered 200 sends this in place of the other fields. */
   error?: object;
+  /** Groq says here why a stream failed. */
+  x_groq?: { error?: string | object };
 };
 
 export type CompletionChoice = {
@@ -68,6 +84,7 @@ export type CompletionChoice = {
   /** A whole reply has a `message`, and a chunk has a `delta`. */
   message?: AssistantMessage;
   delta?: Partial<AssistantMessage>;
+  messages?: ServerMessage[];
   logprobs?: object | null;
   finish_reason: string | null;
   /** OpenRouter puts the provider's own finish reason here. */

@@ -18,6 +18,8 @@ export abstract class FrameReader<Wire, Data> implements StreamReader<Wire, Data
   protected abstract onDoneMarker(): void;
 
   read(source: StreamEvent): Frame<Data | undefined>[] {
+    // Some gateways send `null` between events. It says nothing, and SDKs throw at it.
+    if (source.data === 'null') return [];
     this.deviations.isInCurrentEvent = false;
     const frames = this.#decode(source);
     for (const frame of frames) frame.needsRewrite = this.deviations.isInCurrentEvent;

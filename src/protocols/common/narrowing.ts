@@ -5,6 +5,7 @@ import { readTools } from '../../core/tool-definition.ts';
 import { Json } from '../../util/json/json.ts';
 import { asObject, asString, type Fields } from '../../util/json/value.ts';
 import type { WireRequest } from '../protocol.ts';
+import { isListed, switchedOff } from './provider-tools.ts';
 import { chosenNames } from './request-tools.ts';
 
 const isSearch = ({ kind, name }: Tool) => kind === 'builtin' && name.startsWith('tool_search');
@@ -72,12 +73,13 @@ function choiceWithout({ body, tools }: WireRequest, without: readonly Tool[]): 
   return kept.length > 0 ? choice.replace([[allowed, kept]]) : 'none';
 }
 
-/** Returns the fields to change in order to take tools out of `tools`, and out of a `tool_choice` that lists tools. */
+/** Returns the fields to change in order to take tools out of `tools`, `tool_choice` and any other field. */
 export function withoutTools(request: WireRequest, without: readonly Tool[]): Fields {
   if (without.length === 0) return {};
-  if (without.length === request.tools.length)
-    return { tools: undefined, tool_choice: undefined, parallel_tool_calls: undefined };
-  return { tools: toolsWithout(request, without), tool_choice: choiceWithout(request, without) };
+  const edits = switchedOff(request.body, without);
+  if (without.filter(isListed).length === request.tools.filter(isListed).length)
+    return { ...edits, tools: undefined, tool_choice: undefined, parallel_tool_calls: undefined };
+  return { ...edits, tools: toolsWithout(request, without), tool_choice: choiceWithout(request, without) };
 }
 
 /** Returns a system prompt, which is a string or a list of parts, with more text at its end. */

@@ -6,6 +6,7 @@ import type { Choice, Reply, Usage } from '../../core/reply.ts';
 import { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString, type Fields, isObject, tryParse } from '../../util/json/value.ts';
 import type { Deviations } from './deviations.ts';
+import { hasSideEffects } from './provider-tools.ts';
 
 export function readObject(text: string): Fields {
   const value = tryParse(text);
@@ -51,6 +52,9 @@ export function readBody(
 /** Returns a field that should be a string, or an empty string if it is anything else. */
 export const textOf = (value: unknown): string => asString(value) ?? '';
 
+/** Servers written in Python also take `1` and `"true"` as a request for a stream. */
+export const isTrue = (value: unknown): boolean => value === true || value === 1 || value === 'true';
+
 /** Returns the text of a message's content, which is either a string or a list of parts. */
 export const contentText = (content: unknown): string =>
   asString(content) ??
@@ -85,6 +89,9 @@ export function newReply<Wire extends { envelope: Fields }>(
     usage: usageFields && readUsage(usageFields),
     usageFields,
     changed: deviations.first !== undefined,
+    unrepeatable:
+      choices.every(({ stoppedBy }) => stoppedBy === 'refusal') ||
+      choices.some(({ serverCalls }) => serverCalls?.some(hasSideEffects)),
     wire,
   };
 }

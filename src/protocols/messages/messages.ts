@@ -4,6 +4,7 @@ import type { Protocol, WireRequest } from '../protocol.ts';
 import { routingUnderV1 } from '../routing.ts';
 import { SSE_FRAMING } from '../sse/framing.ts';
 import { errorBody } from './errors.ts';
+import { toFrames } from './frames.ts';
 import { afterRetry, readReply, writeReply } from './reply.ts';
 import { narrow, readRequest, toolsInHistory } from './request.ts';
 import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
@@ -33,6 +34,7 @@ export const messages: Protocol<WireRequest, PartsWire, EventData> = {
   conversationFields: ['system', 'messages'],
   readReply,
   afterRetry,
+  toFrames,
   writeReply,
   streamReader: (request) => new MessagesReader(request),
   streamWriter: (request) => new MessagesWriter(request),

@@ -2,6 +2,7 @@ import type { Choice, Reply, Usage } from '../../core/reply.ts';
 import { writeJson } from '../../util/json/json.ts';
 import { asNumber, type Fields } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
+import { endedBy, isCut } from '../common/finish.ts';
 import { normaliseCalls, normaliseFinish } from '../common/normalise-calls.ts';
 import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../common/parts.ts';
 import { newReply, readBody, textOf } from '../common/reading.ts';
@@ -10,11 +11,9 @@ import type { WireRequest } from '../protocol.ts';
 import { inputText, readBlock, writeBlock } from './block.ts';
 import type { Message, TokenUsage } from './wire-types.ts';
 
-const CUT = /^(max_tokens|server_timeout|refusal|model_context_window_exceeded|schema_enforcement_failed)$/;
-/** These server-run tools have no side effects, so a retry may run them again. */
-const READ_ONLY_TOOLS = /^(web_search|web_fetch|tool_search|advisor)/;
-
-export const isCut = (reason: unknown): boolean => CUT.test(textOf(reason));
+const SCHEMA_FAILED = 'schema_enforcement_failed';
+/** After these the client sends the turn back, and the model goes on with it. */
+const PAUSED = /^(pause_turn|compaction)$/;
 
 function readUsage(usage: Unchecked<TokenUsage>): Usage {
   const count = (key: keyof TokenUsage) => asNumber(usage[key]) ?? 0;
@@ -31,9 +30,10 @@ export function toReply(
   parts: Part[],
   request: WireRequest,
   deviations: Deviations,
+  reason = textOf(envelope.stop_reason),
 ): Reply<PartsWire> {
   const calls = normaliseCalls(callsIn(parts), deviations);
-  const reason = textOf(envelope.stop_reason);
+  const isPaused = PAUSED.test(reason);
   const finish = isCut(reason) ? 'cut' : reason === 'tool_use' ? 'calls' : 'stop';
   const serverCalls = parts
     .map(({ fields }) => fields)
@@ -44,11 +44,14 @@ export function toReply(
     calls,
     finish: normaliseFinish(finish, calls, request, deviations),
     serverCalls: serverCalls.map(({ name }) => textOf(name)),
+    // The server says that these calls must not run. Without calls, it is the client's output format that failed.
+    parserError: reason === SCHEMA_FAILED && calls.length > 0 ? 'the arguments do not match the schema' : undefined,
+    hasOtherContent: isPaused || reason === SCHEMA_FAILED || parts.some(({ kind }) => kind === 'other'),
+    stoppedBy: isPaused ? 'pause' : undefined,
   };
-  const reply = newReply({ envelope, parts }, [choice], readUsage, deviations);
-  reply.unrepeatable =
-    Boolean(request.body.get('thread')?.parse()) ||
-    serverCalls.some(({ type, name }) => type === 'mcp_tool_use' || !READ_ONLY_TOOLS.test(textOf(name)));
+  const reply = newReply({ envelope, parts }, [endedBy(reason, choice, deviations)], readUsage, deviations);
+  reply.unrepeatable ||=
+    Boolean(request.body.get('thread')?.parse()) || serverCalls.some(({ type }) => type === 'mcp_tool_use');
   return reply;
 }
 
@@ -74,7 +77,8 @@ export function afterRetry(reply: Reply<PartsWire>, first: Reply<PartsWire>): Re
 
 export function stopReason({ choices: [choice], wire }: Reply<PartsWire>): string {
   const original = textOf(wire.envelope.stop_reason);
-  if (choice?.finish === 'cut') return original;
+  if (choice?.finish === 'cut') return isCut(original) ? original : 'max_tokens';
+  if (original === SCHEMA_FAILED && choice?.parserError) return original;
   if (choice?.calls.length) return 'tool_use';
   return original === '' || original === 'tool_use' || isCut(original) ? 'end_turn' : original;
 }

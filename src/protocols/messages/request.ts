@@ -5,6 +5,8 @@ import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { withSwitchedOnTools } from '../common/provider-tools.ts';
+import { isTrue } from '../common/reading.ts';
 import { readToolChoice, toolsIn } from '../common/request-tools.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked, fieldParser } from '../common/unchecked.ts';
@@ -45,7 +47,7 @@ export function readRequest(body: Json): WireRequest {
   const request: WireRequest = {
     body,
     model: asString(field('model')) ?? '',
-    stream: field('stream') === true,
+    stream: isTrue(field('stream')),
     tools,
     moreToolsUpstream: isThreaded && tools.length === 0,
     toolChoice: readToolChoice(
@@ -58,7 +60,7 @@ export function readRequest(body: Json): WireRequest {
     turn: () => readTurn(body.get('messages'), entriesOf, isThreaded),
   };
   if (thread && (tools.length > 0 || toolsInHistory(request).length > 0)) request.uncheckable = threadRefusal();
-  return request;
+  return withSwitchedOnTools(request, toolsInHistory);
 }
 
 export function toolsInHistory({ body }: WireRequest): Tool[] {
@@ -73,8 +75,6 @@ export function toolsInHistory({ body }: WireRequest): Tool[] {
 export function narrow(request: WireRequest, { without, instructions }: Narrowing): Json {
   const { body } = request;
   const edits: Unchecked<RequestBody> = withoutTools(request, without);
-  // Anthropic refuses a request that lists an MCP server without its toolset.
-  if (without.some(({ name }) => name === 'mcp_toolset')) edits.mcp_servers = undefined;
   if (instructions) edits.system = withInstructions(body.get('system'), instructions);
   return body.with(edits);
 }

@@ -24,11 +24,21 @@ export function retry(body: Json, { reply, choice, feedback }: Replay<PartsWire>
   return body.with({ messages: appended(body.get('messages'), attempt) });
 }
 
+/** Anthropic refuses a format beside the start of an answer, which the grammar would not describe anyway. */
+function withoutPrefill(history: Json | undefined): unknown {
+  const messages = history?.items() ?? [];
+  const last = messages.at(-1);
+  const isText = (block: Json) => textIn(block, 'type') === 'text';
+  const isPrefill = last && textIn(last, 'role') === 'assistant' && last.get('content')?.items().every(isText);
+  return isPrefill ? messages.slice(0, -1) : history;
+}
+
 export function withStructuredOutput(body: Json, output: StructuredOutput): Json {
   const format = { type: 'json_schema', schema: output.schema };
   const config = body.get('output_config');
   return body.with({
     ...sharedEdits(body, output),
+    messages: withoutPrefill(body.get('messages')),
     output_format: undefined,
     output_config: config?.kind === 'object' ? config.with({ format }) : { format },
   });

@@ -3,13 +3,14 @@ import type { Frame } from '../../core/frame.ts';
 import type { Reply } from '../../core/reply.ts';
 import { Json } from '../../util/json/json.ts';
 import { asArray, asObject } from '../../util/json/value.ts';
+import { isCut, NO_REASON } from '../common/finish.ts';
 import type { PartsWire } from '../common/parts.ts';
 import { errorInReply, newFrame, type Span, textOf } from '../common/reading.ts';
 import { type EventData, TypedEventReader } from '../common/typed-event-reader.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
-import { isCut, toReply } from './reply.ts';
+import { toReply } from './reply.ts';
 import { StreamedBlock } from './streamed-block.ts';
 import type { ContentBlock, Message, MessagesEvent } from './wire-types.ts';
 
@@ -29,10 +30,22 @@ export class MessagesReader extends TypedEventReader {
     return this.#envelope !== undefined && (this.closed || Boolean(this.#envelope.stop_reason));
   }
 
+  get mayHaveLostCall(): boolean {
+    return (
+      this.#envelope !== undefined &&
+      !this.complete &&
+      this.#blocks.every(({ kind }) => kind === 'text' || kind === 'reasoning')
+    );
+  }
+
   reply(): Reply<PartsWire> {
     if (!this.closed) this.deviations.note('the stream lacks message_stop');
     const parts = this.#blocks.map((block) => block.part(this.#request.tools));
-    return toReply(this.#envelope ?? {}, parts, this.#request, this.deviations);
+    const last = this.#blocks.at(-1);
+    const reason = textOf(this.#envelope?.stop_reason);
+    // A call with no input takes no arguments only if the stream says that the call is over.
+    const stopsAfterName = last?.isOnlyAName && (reason === '' || (!last.stopped && reason === 'end_turn'));
+    return toReply(this.#envelope ?? {}, parts, this.#request, this.deviations, stopsAfterName ? NO_REASON : reason);
   }
 
   protected framesOfTyped(event: Unchecked<MessagesEvent>, data: string): Frame<EventData>[] {
@@ -110,8 +123,17 @@ export class MessagesReader extends TypedEventReader {
     return newFrame(block.kind, { event, part: block.position }, text, text === '');
   }
 
+  /** Some servers count a call's pieces, and not the blocks, in `index`. */
+  #callUnderNewIndex({ type, delta }: Unchecked<MessagesEvent>): StreamedBlock | undefined {
+    const last = this.#blocks.at(-1);
+    const fitsCall = type === 'content_block_stop' || asObject(delta).type === 'input_json_delta';
+    if (!fitsCall || last?.kind !== 'call' || last.stopped) return undefined;
+    this.deviations.note('a call goes on under a new index');
+    return last;
+  }
+
   #continueBlock(event: Unchecked<MessagesEvent>): Frame<EventData> {
-    const block = this.#byIndex.get(event.index);
+    const block = this.#byIndex.get(event.index) ?? this.#callUnderNewIndex(event);
     if (!block) throw unreadable('it goes on with a block that never began');
     if (block.stopped || this.#messageDeltas > 0) this.deviations.note('a block goes on after its end');
     const stops = event.type === 'content_block_stop';

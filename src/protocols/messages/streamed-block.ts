@@ -1,9 +1,10 @@
 import { unreadable } from '../../core/api-error.ts';
 import type { Tool } from '../../core/tool.ts';
 import { asArray } from '../../util/json/value.ts';
-import type { Deviations } from '../common/deviations.ts';
+import type { StreamDeviations } from '../common/deviations.ts';
 import type { Part } from '../common/parts.ts';
 import { type Span, textOf } from '../common/reading.ts';
+import { StreamedArguments } from '../common/streamed-arguments.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { blockKind, inputText, readBlock } from './block.ts';
 import type { BlockDelta, ContentBlock } from './wire-types.ts';
@@ -15,27 +16,34 @@ const TEXT_FIELDS = new Map<unknown, 'text' | 'thinking' | 'signature'>([
   ['signature_delta', 'signature'],
 ]);
 
+const NO_INPUT = /^(\{\s*\})?$/;
+
 /** Assembles one content block from its deltas. */
 export class StreamedBlock {
   readonly position: number;
   readonly kind: Part['kind'];
   stopped = false;
   readonly #block: Unchecked<ContentBlock>;
-  readonly #deviations: Deviations;
+  readonly #deviations: StreamDeviations;
   /** The input that `content_block_start` gave. It is used only if no delta brings any. */
   readonly #startInput: string;
-  #streamedInput = '';
+  readonly #streamedInput: StreamedArguments;
 
-  constructor(position: number, block: Unchecked<ContentBlock>, span: Span, deviations: Deviations) {
+  constructor(position: number, block: Unchecked<ContentBlock>, span: Span, deviations: StreamDeviations) {
     this.position = position;
     this.kind = blockKind(block);
     this.#block = { ...block };
     this.#deviations = deviations;
+    this.#streamedInput = new StreamedArguments(true, deviations);
     this.#startInput = inputText(block, span, deviations);
     // Clients disagree about input in a block's start. Some append the deltas to it, some replace it, and LangChain
     // never reads it.
-    if (this.kind === 'call' && !/^(\{\s*\})?$/.test(this.#startInput))
+    if (this.kind === 'call' && !NO_INPUT.test(this.#startInput))
       deviations.note('a call has its input in content_block_start');
+  }
+
+  get isOnlyAName(): boolean {
+    return this.kind === 'call' && this.#streamedInput.lastPiece === '' && NO_INPUT.test(this.#startInput);
   }
 
   /** Returns what the delta adds to the text, thinking or input. */
@@ -59,15 +67,13 @@ export class StreamedBlock {
 
   part(tools: readonly Tool[]): Part {
     if (!this.stopped) this.#deviations.note('a block is never stopped');
-    return readBlock(this.#block, this.#streamedInput || this.#startInput, tools);
+    return readBlock(this.#block, this.#streamedInput.text() || this.#startInput, tools);
   }
 
   #appendInput(piece: unknown): string {
     if (this.kind === 'text' || this.kind === 'reasoning' || !this.#block.type)
       throw unreadable('it gives arguments to what is no call');
     if (typeof piece !== 'string') this.#deviations.note('partial_json is not text');
-    const text = textOf(piece);
-    this.#streamedInput += text;
-    return text;
+    return this.#streamedInput.add(textOf(piece));
   }
 }

@@ -84,7 +84,20 @@ export function readOther(item: Unchecked<Item>): Part {
   return { kind, fields: item, text: kind === 'other' ? '' : contentText(item.content) || contentText(item.summary) };
 }
 
+/** xAI reports the steps of its own tools as calls to custom tools. These are their names, by the declared tool. */
+const XAI_STEPS = new Map([
+  ['x_search', /^(x_\w+|view_x_video|view_image)$/],
+  ['web_search', /^(web_search(_with_snippets)?|browse_page|view_image)$/],
+  ['code_interpreter', /^code_execution$/],
+]);
+
+function isXaiStep({ type, name }: Unchecked<Item>, tools: readonly Tool[]): boolean {
+  if (type !== 'custom_tool_call' || tools.some((tool) => tool.kind !== 'builtin' && tool.name === name)) return false;
+  return tools.some((tool) => tool.kind === 'builtin' && XAI_STEPS.get(tool.name)?.test(textOf(name)));
+}
+
 export function readItem(item: Unchecked<Item>, span: Span, tools: readonly Tool[], deviations: Deviations): Part {
+  if (isXaiStep(item, tools)) return { kind: 'other', fields: item, text: '' };
   // Definitions that a tool search loaded are parsed again exactly, since JSON.parse may have rounded their numbers.
   if (itemKind(item) !== 'call') return readOther(item.tools ? asObject(span()?.parse() ?? item) : item);
   return { kind: 'call', fields: item, text: '', call: readCall(item, span, tools, deviations) };

@@ -1,7 +1,9 @@
 import type { Choice, Reply } from '../../core/reply.ts';
+import type { Tool } from '../../core/tool.ts';
 import { writeJson } from '../../util/json/json.ts';
-import { asString } from '../../util/json/value.ts';
+import { asArray, asObject, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
+import { endedBy } from '../common/finish.ts';
 import { normaliseCalls } from '../common/normalise-calls.ts';
 import { callsIn, joinedText, type Part, type PartsWire, writeParts } from '../common/parts.ts';
 import { newReply, readBody, readOpenAiUsage, textOf } from '../common/reading.ts';
@@ -11,8 +13,11 @@ import { builtinName, readItem, writeItem } from './item.ts';
 import type { ResponsesRequest } from './request.ts';
 import type { Item, ResponseObject } from './wire-types.ts';
 
-/** These server-run tools have no side effects, so a retry may run them again. */
-const READ_ONLY_TOOLS = /^(web_search|file_search|tool_search|image_generation)/;
+/** OpenRouter's items are named after its tools, such as `openrouter:bash`. */
+const SERVER_CALL = /_call$|^program$|^mcp_approval_request$|^openrouter:/;
+
+const serverCallName = (item: Unchecked<Item>, tools: readonly Tool[]) =>
+  item.type === 'custom_tool_call' ? textOf(item.name) : builtinName(item, tools);
 
 /** A server that stores nothing sets `store: false` in its response, whatever the request asked for. */
 export const isStored = (request: ResponsesRequest, envelope: Unchecked<ResponseObject>): boolean =>
@@ -23,10 +28,14 @@ export function toReply(
   parts: Part[],
   request: ResponsesRequest,
   deviations: Deviations,
+  hasAudio = false,
 ): Reply<PartsWire> {
   const calls = normaliseCalls(callsIn(parts), deviations);
   const others = parts.filter(({ kind }) => kind === 'other').map(({ fields }) => fields);
-  const serverCalls = others.filter(({ type }) => /_call$|^program$|^mcp_approval_request$/.test(textOf(type)));
+  const serverCalls = others.filter(({ type }) => SERVER_CALL.test(textOf(type)));
+  const contentTypes = parts.flatMap(({ kind, fields }) =>
+    kind === 'text' ? asArray(fields.content).map((part) => asObject(part).type) : [],
+  );
   const isComplete =
     (envelope.status ?? 'completed') === 'completed' && calls.every(({ opaque }) => opaque?.status !== 'incomplete');
   const choice: Choice = {
@@ -34,11 +43,17 @@ export function toReply(
     reasoning: joinedText(parts, 'reasoning'),
     calls,
     finish: isComplete ? (calls.length > 0 ? 'calls' : 'stop') : 'cut',
-    serverCalls: serverCalls.flatMap((item) => [builtinName(item, request.tools), asString(item.name) ?? []].flat()),
+    serverCalls: serverCalls.flatMap((item) => [
+      ...new Set([serverCallName(item, request.tools), asString(item.name) ?? []].flat()),
+    ]),
+    hasOtherContent:
+      hasAudio || others.length > 0 || contentTypes.some((type) => type !== 'output_text' && type !== 'text'),
+    stoppedBy: calls.length === 0 && contentTypes.includes('refusal') ? 'refusal' : undefined,
   };
-  const reply = newReply({ envelope, parts }, [choice], readOpenAiUsage, deviations);
+  const reason = textOf(asObject(envelope.incomplete_details).reason);
+  const reply = newReply({ envelope, parts }, [endedBy(reason, choice, deviations)], readOpenAiUsage, deviations);
   reply.loadedTools = toolsInOutput(others);
-  reply.unrepeatable = request.inConversation || serverCalls.some(({ type }) => !READ_ONLY_TOOLS.test(textOf(type)));
+  reply.unrepeatable ||= request.inConversation;
   reply.stored = isStored(request, envelope);
   return reply;
 }

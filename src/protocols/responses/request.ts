@@ -6,6 +6,8 @@ import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts'
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { withSwitchedOnTools } from '../common/provider-tools.ts';
+import { isTrue } from '../common/reading.ts';
 import { readToolChoice } from '../common/request-tools.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { fieldParser } from '../common/unchecked.ts';
@@ -49,7 +51,7 @@ export function readRequest(body: Json): ResponsesRequest {
     inConversation,
     encryptsReasoning: asArray(field('include')).includes('reasoning.encrypted_content'),
     model: asString(field('model')) ?? '',
-    stream: field('stream') === true,
+    stream: isTrue(field('stream')),
     tools,
     moreToolsUpstream: hasStoredPrompt || (continues && tools.some(({ name }) => name === 'tool_search')),
     toolChoice: readToolChoice(field('tool_choice'), tools, field('parallel_tool_calls') !== false),
@@ -63,7 +65,7 @@ export function readRequest(body: Json): ResponsesRequest {
       'The calls of a background response cannot be checked. Send the request without `background`.',
     );
   }
-  return request;
+  return withSwitchedOnTools(request, toolsInHistory);
 }
 
 export function narrow(request: WireRequest, { without, instructions }: Narrowing): Json {

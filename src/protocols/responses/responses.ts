@@ -4,6 +4,7 @@ import type { Protocol } from '../protocol.ts';
 import { routingUnderV1 } from '../routing.ts';
 import { SSE_FRAMING } from '../sse/framing.ts';
 import { toolsInHistory } from './definitions.ts';
+import { toFrames } from './frames.ts';
 import { readReply, writeReply } from './reply.ts';
 import { narrow, type ResponsesRequest, readRequest } from './request.ts';
 import { forOtherServer, retry, withStructuredOutput } from './retry.ts';
@@ -26,6 +27,7 @@ export const responses: Protocol<ResponsesRequest, PartsWire, EventData> = {
   forOtherServer,
   conversationFields: ['instructions', 'input'],
   readReply,
+  toFrames,
   writeReply,
   streamReader: (request) => new ResponsesReader(request),
   streamWriter: (request) => new ResponsesWriter(request),

@@ -4,6 +4,7 @@ import type { Reply } from '../../core/reply.ts';
 import { Json, writeJson } from '../../util/json/json.ts';
 import { asArray, asObject } from '../../util/json/value.ts';
 import type { Part, PartsWire } from '../common/parts.ts';
+import { offersTools } from '../common/provider-tools.ts';
 import { errorInReply, newFrame, spansIn, textOf } from '../common/reading.ts';
 import { type EventData, TypedEventReader } from '../common/typed-event-reader.ts';
 import type { Unchecked } from '../common/unchecked.ts';
@@ -23,22 +24,34 @@ export class ResponsesReader extends TypedEventReader {
   readonly #output = new StreamedOutput(this.deviations);
   #envelope: Unchecked<ResponseObject> = {};
   #begun = false;
+  #hasAudio = false;
+  /** With no tools there is no call to wait for. */
+  readonly #expectsCalls: boolean;
   /** Arguments came for a call that had not been announced, and no call has been announced since. */
   #hasStrayArguments = false;
 
   constructor(request: ResponsesRequest) {
     super();
     this.#request = request;
+    this.#expectsCalls = offersTools(request);
   }
 
   get complete(): boolean {
     return this.closed;
   }
 
+  get mayHaveLostCall(): boolean {
+    return (
+      this.#begun &&
+      !this.closed &&
+      this.#output.items.every(({ added: { kind } }) => kind === 'text' || kind === 'reasoning')
+    );
+  }
+
   reply(): Reply<PartsWire> {
     if (!this.closed || !this.#begun) this.deviations.note('the stream lacks its first or its last event');
     const parts = this.#output.items.map((item) => item.part());
-    return toReply(this.#envelope, parts, this.#request, this.deviations);
+    return toReply(this.#envelope, parts, this.#request, this.deviations, this.#hasAudio);
   }
 
   /** OpenAI's SDKs read only an event's type, so the event does not need a name. */
@@ -125,12 +138,15 @@ export class ResponsesReader extends TypedEventReader {
     if (event.type === TEXT_DELTA)
       return item?.added.kind === 'text' ? [this.#applyToItem(item, event)] : this.#announceMessage(event);
     if (isAboutArguments(event)) {
-      if (item?.added.call && item.added.call.kind !== 'builtin') return [this.#applyToItem(item, event)];
+      const isServerStep = item?.added.kind === 'other' && item.added.fields.type === 'custom_tool_call';
+      if (item && (isServerStep || (item.added.call && item.added.call.kind !== 'builtin')))
+        return [this.#applyToItem(item, event)];
       this.#hasStrayArguments = true;
       return this.dropEvent('arguments come for an item that is not a call');
     }
-    if (!namesItem && (event.delta === undefined || textOf(event.type).startsWith('response.audio')))
-      return [newFrame('other', { event }, '', true)];
+    const isAudio = textOf(event.type).startsWith('response.audio');
+    this.#hasAudio ||= isAudio;
+    if (!namesItem && (event.delta === undefined || isAudio)) return [newFrame('other', { event }, '', true)];
     // Dropping the event loses nothing, because its content comes again when its item is done.
     return item ? [this.#applyToItem(item, event)] : this.dropEvent('an event belongs to no item');
   }
@@ -152,7 +168,7 @@ export class ResponsesReader extends TypedEventReader {
       ? { item: known, frames: [] }
       : this.#announceItem(blank, undefined, parts.flatMap(partEvents));
     const frame = this.#itemFrame(item, event, item.finish(done));
-    frame.waits ||= Boolean(done.fields.encrypted_content);
+    frame.waits ||= this.#expectsCalls && Boolean(done.fields.encrypted_content);
     return [...frames, frame];
   }
 
@@ -188,7 +204,7 @@ export class ResponsesReader extends TypedEventReader {
   ): Frame<EventData> {
     if (event.output_index !== position) this.deviations.noteInEvent('an event has the wrong output_index');
     const isEncrypted = kind === 'reasoning' && (this.#request.encryptsReasoning || Boolean(fields.encrypted_content));
-    const waits = isEncrypted || (kind !== 'text' && isStored(this.#request, this.#envelope));
+    const waits = this.#expectsCalls && (isEncrypted || (kind !== 'text' && isStored(this.#request, this.#envelope)));
     return newFrame(kind === 'call' ? 'arguments' : kind, { event, part: position }, text, waits);
   }
 }

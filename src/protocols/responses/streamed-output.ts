@@ -1,4 +1,4 @@
-import type { Deviations } from '../common/deviations.ts';
+import type { StreamDeviations } from '../common/deviations.ts';
 import type { Part } from '../common/parts.ts';
 import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked } from '../common/unchecked.ts';
@@ -23,9 +23,9 @@ export class StreamedOutput {
   readonly items: StreamedItem[] = [];
   /** Each item is here under its id, its `output_index` and, for servers that send neither, its `call_id`. */
   readonly #byKey = new Map<unknown, StreamedItem>();
-  readonly #deviations: Deviations;
+  readonly #deviations: StreamDeviations;
 
-  constructor(deviations: Deviations) {
+  constructor(deviations: StreamDeviations) {
     this.#deviations = deviations;
   }
 
@@ -70,10 +70,7 @@ export class StreamedOutput {
     return matches;
   }
 
-  /**
-   * Whether the final output says exactly what was streamed. An empty one counts as agreeing, since some servers send
-   * that.
-   */
+  /** Whether the final output says exactly what was streamed. Some servers leave it empty. */
   agreesWith(finalItems: Part[]): boolean {
     const repeats = (item: StreamedItem, position: number) => {
       const { kind, call, text } = item.part();
@@ -85,6 +82,6 @@ export class StreamedOutput {
         (kind !== 'text' || text === last.text)
       );
     };
-    return finalItems.length === 0 || (finalItems.length === this.items.length && this.items.every(repeats));
+    return finalItems.length === this.items.length && this.items.every(repeats);
   }
 }

@@ -14,7 +14,7 @@ function missingCall({ serverCalls = [], finish }: Choice, { tools, toolChoice: 
   const isClients = (name: string) => tools.some((tool) => tool.name === name && tool.kind !== 'builtin');
   if (serverCalls.length > 0 && !names?.every(isClients)) return [];
   const choices = names ?? tools.map(({ name }) => name);
-  const cause = finish === 'cut' ? 'reached the output limit before making one' : 'has none';
+  const cause = finish === 'cut' ? 'was cut off before making one' : 'has none';
   const advice = choices.length > 0 ? `; call ${oneOf(choices)}` : '';
   return [{ code, tool: null, path: null, message: `a tool call is required, and the reply ${cause}${advice}` }];
 }
@@ -35,10 +35,10 @@ function objection(
 }
 
 export const checkToolChoice: Check = (choice, { request }) => {
-  const { calls, parserError } = choice;
+  const { calls, parserError, stoppedBy } = choice;
   const { toolChoice } = request;
   // After a parser error the model did try to call a tool, and `checkUnparsed` reports that.
-  if (calls.length === 0 && toolChoice.mode === 'required' && parserError === undefined)
+  if (calls.length === 0 && toolChoice.mode === 'required' && parserError === undefined && !stoppedBy)
     return missingCall(choice, request);
   return forEachCall(choice, (call, position) => {
     const message = objection(call, position, calls.length, toolChoice);
