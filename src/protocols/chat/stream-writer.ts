@@ -88,15 +88,15 @@ export class ChatWriter implements StreamWriter<ChatWire, ChatData> {
   }
 
   /**
-   * Qwen Code counts only chunks as progress, so this is a chunk with an empty delta. While the upstream has sent
-   * nothing, a comment does instead, which leaves the stream its own id and bytes.
+   * Qwen Code counts only chunks as progress, so one with an empty delta follows the comment. While the upstream has
+   * sent nothing the comment goes alone, which leaves the stream its own id and bytes.
    */
   keepAlive(_opening: unknown, { firstFrame, isRetrying }: Withheld<ChatData>): string {
     if (!firstFrame && !isRetrying) return KEEP_ALIVE_COMMENT;
     this.#firstChunk ??= firstFrame?.data?.chunk ?? {};
     // This chunk will carry the role, which the upstream's own first chunk would then repeat.
     if (this.#callsSent[0] === undefined) this.startRewriting();
-    return this.#chunk(0, {});
+    return KEEP_ALIVE_COMMENT + this.#chunk(0, {});
   }
 
   error(error: ErrorFields): string {
