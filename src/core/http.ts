@@ -2,6 +2,9 @@
 
 export type HeaderMap = Record<string, string | string[] | undefined>;
 
+/** The methods that change nothing on a server. */
+export const READING_METHODS = ['GET', 'HEAD', 'OPTIONS'];
+
 /**
  * Receives one response as it arrives. Throwing cancels the request, and a returned promise pauses it until it settles.
  */

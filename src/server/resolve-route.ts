@@ -1,5 +1,6 @@
 // Decides what happens to a request whose path is not exactly that of a checked route.
 import { type ApiError, apiError } from '../core/api-error.ts';
+import { READING_METHODS } from '../core/http.ts';
 import type { Protocol } from '../protocols/protocol.ts';
 import type { Routing } from '../protocols/routing.ts';
 import { normalisePath, segmentsOf } from './request-path.ts';
@@ -24,7 +25,6 @@ interface RefusedRoute {
 
 export type Route = UpstreamRoute | RefusedRoute;
 
-const READING_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 /** These methods never make a model answer, so they may be relayed even on a checked path. */
 const METHODS_WITHOUT_COMPLETION = [...READING_METHODS, 'DELETE'];
 

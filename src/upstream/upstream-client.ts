@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { type ApiError, apiError, unreadable } from '../core/api-error.ts';
-import type { HeaderMap, ResponseHandler, Upstream } from '../core/http.ts';
+import { type HeaderMap, READING_METHODS, type ResponseHandler, type Upstream } from '../core/http.ts';
 import { LIMITS } from '../core/limits.ts';
 import { ConnectionFailed, DispatchHandler } from './dispatch-handler.ts';
 import { networkError } from './errors.ts';
@@ -10,7 +10,6 @@ import type { UpstreamServer } from './upstream-server.ts';
 
 /** A reused connection that fails this soon, with no answer, was most likely closed before the request reached it. */
 const STALE_WITHIN_MS = 500;
-const READING_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 
 interface Outgoing {
   method: string;
