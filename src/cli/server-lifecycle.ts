@@ -1,5 +1,6 @@
 // What the commands that keep a server running share.
 import { randomBytes } from 'node:crypto';
+import { isatty } from 'node:tty';
 import closeWithGrace from 'close-with-grace';
 
 import type { Settings } from '../config/settings.ts';
@@ -21,16 +22,24 @@ export const newAdminToken = (): string => randomBytes(18).toString('base64url')
 /** The token is in the URL's fragment, which a browser does not send to any server. */
 export const inspectorLink = ({ url }: Server, token: string): string => `${url}${INSPECTOR_PATH}/#token=${token}`;
 
-/** A second signal ends the wait for open requests. */
-export function closeOnSignal(close: () => Promise<void>, { drainMs }: Settings, logger: Log): void {
+/** A second signal ends the wait for open requests. If `reload` is given, SIGHUP calls it instead. */
+export function closeOnSignal(
+  close: () => Promise<void>,
+  { drainMs }: Settings,
+  logger: Log,
+  reload?: () => void,
+): void {
   // Left to itself, close-with-grace would exit on a second signal with nothing flushed.
   const grace = closeWithGrace({ delay: drainMs + FLUSH_MS, logger, skip: SIGNALS }, async ({ err }) => {
     if (err) logger.error({ event: 'internal_error', err }, 'Shutting down after an unexpected error.');
     await close();
   });
   let firstAt: number | undefined;
+  const terminals = [0, 1, 2].filter((fd) => isatty(fd));
   function onSignal(signal: NodeJS.Signals): void {
-    if (firstAt === undefined) {
+    // SIGHUP also comes when the terminal is closed, and the proxy must not outlive that.
+    if (signal === 'SIGHUP' && reload && terminals.every((fd) => isatty(fd))) reload();
+    else if (firstAt === undefined) {
       firstAt = performance.now();
       logger.info({ event: 'draining', signal }, 'Shutting down once the open requests have finished.');
       grace.close();

@@ -32,10 +32,10 @@ export async function readFileLayer(
   path: string,
   env: Env,
   wanted: (key: string) => boolean,
-): Promise<Layer & { variables: Set<string> }> {
+): Promise<Layer & { variables: Set<string>; isEmpty?: true }> {
   const variables = new Set<string>();
   const [record, second] = await readFileRecords(path);
-  if (!record) return { values: {}, place: () => path, variables };
+  if (!record) return { values: {}, place: () => path, variables, isEmpty: true };
   if (second) throw errorAt(second, '', 'a second document begins here; the settings must be one');
   if (!isObject(record.value)) throw errorAt(record, '', 'the settings must be a mapping, such as "upstream: ollama"');
   refuseRepeatedKeys(record, record.json(), '');

@@ -52,8 +52,11 @@ export class Layers {
   /** The merged settings, validated and with the defaults filled in. */
   readonly values: Fields;
   readonly #layers: Layer[];
+  readonly #files?: Set<string>;
 
-  constructor(layers: readonly Layer[]) {
+  /** `files` collects the paths that `fileToRead` gives. */
+  constructor(layers: readonly Layer[], files?: Set<string>) {
+    this.#files = files;
     this.#layers = layers.map((layer) => ({ ...layer, values: normalise(layer.values, SCHEMA) as Fields }));
     const validate = validatorFor(layers.flatMap(({ values }) => Object.keys(values)));
     const problems = this.#layers.flatMap(({ values, place }) =>
@@ -81,5 +84,12 @@ export class Layers {
   /** The absolute form of `path`, which the setting at `pointer` holds. */
   path(pointer: string, path: string): string {
     return resolve(this.#source(pointer)?.folder ?? '', path.replace(/^~(?=[\\/])/, homedir));
+  }
+
+  /** The same for a file or folder whose content becomes part of the settings. */
+  fileToRead(pointer: string, path: string): string {
+    const absolute = this.path(pointer, path);
+    this.#files?.add(absolute);
+    return absolute;
   }
 }

@@ -20,7 +20,7 @@ async function resolveOwn(input: ProfileInput, pointer: string, layers: Layers):
   const upstream = await resolveUpstream((input.upstream ?? {}) as UpstreamInput, `${pointer}/upstream`, layers);
   if (!input.pinnedTools) return { ...input, upstream };
   const { readPinnedTools } = await import('./pinned-tools.ts');
-  const pinnedTools = await readPinnedTools(layers.path(`${pointer}/pinnedTools`, input.pinnedTools));
+  const pinnedTools = await readPinnedTools(layers.fileToRead(`${pointer}/pinnedTools`, input.pinnedTools));
   return { ...input, upstream, pinnedTools };
 }
 

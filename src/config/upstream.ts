@@ -58,6 +58,6 @@ export async function resolveUpstream(
   return {
     ...rest,
     ...(url && readUrl(url, refuser('url'))),
-    ...(caFile && { ca: await readAuthorities(layers.path(`${pointer}/caFile`, caFile), refuser('caFile')) }),
+    ...(caFile && { ca: await readAuthorities(layers.fileToRead(`${pointer}/caFile`, caFile), refuser('caFile')) }),
   };
 }

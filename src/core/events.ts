@@ -151,6 +151,9 @@ export interface Notice {
     | 'route_not_found'
     | 'route_not_checked'
     | 'fault_ignored'
+    | 'settings_reloaded'
+    | 'settings_refused'
+    | 'restart_needed'
     | 'store_failed'
     | 'internal_error';
   message: string;

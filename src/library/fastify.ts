@@ -65,7 +65,7 @@ export async function callsieve(app: FastifyInstance, options: CallsieveOptions)
     Promise.resolve(onEvent?.(event)).catch((err) =>
       app.log.error({ event: 'internal_error', err }, 'onEvent failed.'),
     );
-  const drain = await mount(app, {
+  const { drain } = await mount(app, {
     settings: await resolveSettings(input),
     logger: app.log,
     onEvent: onEvent && notify,

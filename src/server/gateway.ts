@@ -9,17 +9,25 @@ import type { UpstreamServers } from '../upstream/upstream-server.ts';
 import type { AccessControl } from './access-control.ts';
 import { CheckedRequestHandler } from './check-request.ts';
 import { ClientConnection } from './client-connection.ts';
-import { MemoryBudget } from './memory-budget.ts';
+import type { MemoryBudget } from './memory-budget.ts';
 import { NoticeLimiter } from './notice-limiter.ts';
-import { OpenRequests } from './open-requests.ts';
+import type { OpenRequests } from './open-requests.ts';
 import { RelayedRequestHandler } from './relay-request.ts';
 import { describeRequest } from './request-path.ts';
 import type { Route } from './resolve-route.ts';
 import { UpstreamSelector } from './upstream-selector.ts';
 
+/** What stays the same when the settings are reloaded. */
+export interface SharedServices {
+  openRequests: OpenRequests;
+  budget: MemoryBudget;
+  sink: Sink;
+  keepAliveMs?: number;
+}
+
 /** Admits or refuses each request that is meant for the upstream, and passes it to check-request.ts or relay-request.ts. */
 export class Gateway {
-  readonly openRequests = new OpenRequests();
+  readonly #openRequests: OpenRequests;
   readonly #sink: Sink;
   readonly #access: AccessControl;
   readonly #budget: MemoryBudget;
@@ -28,10 +36,12 @@ export class Gateway {
   readonly #relayedRequests: RelayedRequestHandler;
   readonly #keepAliveMs: number | undefined;
 
-  constructor(settings: Settings, access: AccessControl, servers: UpstreamServers, sink: Sink, keepAliveMs?: number) {
+  constructor(settings: Settings, access: AccessControl, servers: UpstreamServers, shared: SharedServices) {
+    const { openRequests, budget, sink, keepAliveMs } = shared;
+    this.#openRequests = openRequests;
     this.#sink = sink;
     this.#access = access;
-    this.#budget = new MemoryBudget(settings.maxInFlightMegabytes);
+    this.#budget = budget;
     this.#notFound = new NoticeLimiter(sink, 'route_not_found');
     const upstreams = new UpstreamSelector(settings, servers);
     this.#checkedRequests = new CheckedRequestHandler(upstreams, this.#budget, sink);
@@ -53,7 +63,7 @@ export class Gateway {
       if (route.mayChangeServer) this.#access.authoriseServerChange(incoming);
       if (/websocket/i.test(incoming.headers.upgrade ?? ''))
         throw apiError('upgrade_refused', 'Calls over a WebSocket cannot be checked. Use HTTP.');
-      const admitted = { incoming, route, client, keyProfile, openRequest: this.openRequests.add(response) };
+      const admitted = { incoming, route, client, keyProfile, openRequest: this.#openRequests.add(response) };
       await (route.kind === 'checked' ? this.#checkedRequests : this.#relayedRequests).handle(admitted);
     } catch (error) {
       const errorForClient = toApiError(error, this.#sink);

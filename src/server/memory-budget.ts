@@ -2,10 +2,14 @@ import { apiError } from '../core/api-error.ts';
 
 /** The memory that all requests in flight may hold together. */
 export class MemoryBudget {
-  readonly limit: number;
+  limit = 0;
   #used = 0;
 
   constructor(megabytes: number) {
+    this.resize(megabytes);
+  }
+
+  resize(megabytes: number): void {
     this.limit = megabytes * 2 ** 20;
   }
 

@@ -5,8 +5,7 @@ import { PROTOCOLS } from '../protocols/protocols.ts';
 import type { openStore } from '../store/store.ts';
 import type { Log } from '../telemetry/log.ts';
 import type { createMetrics } from '../telemetry/metrics.ts';
-import type { UpstreamStatuses } from '../upstream/probe.ts';
-import type { Gateway } from './gateway.ts';
+import type { Gateways } from './gateways.ts';
 import { checkedRoute, type Route, resolveRoute } from './resolve-route.ts';
 
 export const INSPECTOR_PATH = '/_callsieve';
@@ -15,8 +14,7 @@ const INSPECTOR_IS_OFF = 'The inspector is off. To turn it on, set adminToken (C
 
 /** What the routes are served by. */
 export interface Services {
-  gateway: Gateway;
-  probeUpstreams(): Promise<UpstreamStatuses>;
+  gateways: Gateways;
   metrics: ReturnType<typeof createMetrics>;
   store: ReturnType<typeof openStore>;
   adminToken: string | undefined;
@@ -29,13 +27,13 @@ export async function registerRoutes(app: FastifyInstance, services: Services): 
   registerProxy(app, services);
 }
 
-function registerMonitoring(app: FastifyInstance, { gateway, probeUpstreams, metrics }: Services): void {
+function registerMonitoring(app: FastifyInstance, { gateways, metrics }: Services): void {
   app.get('/healthz', async () => ({ status: 'ok' }));
   // An outage of the upstream hits every replica alike, so it is reported here but does not make the proxy unready.
   app.get('/readyz', async (_request, reply) =>
-    gateway.openRequests.isDraining
+    gateways.openRequests.isDraining
       ? reply.code(503).send({ status: 'draining' })
-      : { status: 'ready', ...(await probeUpstreams()) },
+      : { status: 'ready', ...(await gateways.probeUpstreams()) },
   );
   app.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.render()));
 }
@@ -52,14 +50,14 @@ async function registerInspector(app: FastifyInstance, { store, adminToken, logg
   }
 }
 
-function registerProxy(app: FastifyInstance, { gateway }: Services): void {
+function registerProxy(app: FastifyInstance, { gateways }: Services): void {
   // Fastify must leave bodies unread, because its parsers do not keep the original bytes.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
 
   function handOver(route: Route, request: FastifyRequest, reply: FastifyReply): void {
     reply.hijack();
-    void gateway.handle(route, request.raw, reply.raw, reply.getHeaders() as HeaderMap);
+    void gateways.handle(route, request.raw, reply.raw, reply.getHeaders() as HeaderMap);
   }
 
   // The checked routes, such as POST /v1/chat/completions.

@@ -1,14 +1,14 @@
 import type { AddressInfo } from 'node:net';
 import Fastify from 'fastify';
 import { InputError } from '../util/input-error.ts';
-import { type MountOptions, mount } from './mount.ts';
+import { type MountedProxy, type MountOptions, mount } from './mount.ts';
 
 /** How long a client may take to send its request. Node's own server has this limit, and Fastify turns it off. */
 const REQUEST_TIMEOUT_MS = 300_000;
 /** Node's default of 511 drops connections when thousands of streams open at once. Linux caps this at its own limit. */
 const BACKLOG = 4096;
 
-export interface Server {
+export interface Server extends Omit<MountedProxy, 'drain'> {
   /** The URL at which programs on this machine reach the proxy. */
   url: string;
   /** Lets open requests finish, and then flushes the event sinks. A second call stops waiting for the requests. */
@@ -25,7 +25,7 @@ const LISTEN_ADVICE = new Map([
 export async function startServer(options: MountOptions): Promise<Server> {
   const { host, port } = options.settings;
   const app = Fastify({ requestTimeout: REQUEST_TIMEOUT_MS, forceCloseConnections: true });
-  const drain = await mount(app, options);
+  const { drain, reconfigure, notify } = await mount(app, options);
   try {
     await app.listen({ host, port, backlog: BACKLOG });
   } catch (error) {
@@ -37,6 +37,8 @@ export async function startServer(options: MountOptions): Promise<Server> {
   let closing: Promise<void> | undefined;
   return {
     url: `http://${name.includes(':') ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`,
+    reconfigure,
+    notify,
     async close() {
       await drain();
       closing ??= app.close();

@@ -1,5 +1,13 @@
 import type { BaseLogger } from 'pino';
-import type { CallRejected, DropReason, RecordedCall, ReplySuspected, RequestDone, Sink } from '../core/events.ts';
+import type {
+  CallRejected,
+  DropReason,
+  Notice,
+  RecordedCall,
+  ReplySuspected,
+  RequestDone,
+  Sink,
+} from '../core/events.ts';
 import { describeFault, toFault } from '../core/fault.ts';
 import { handedBackOf } from '../store/recovery.ts';
 import { clip } from '../util/text/clip.ts';
@@ -81,6 +89,14 @@ function logDone(logger: Log, done: RequestDone): void {
   });
 }
 
+/** Any other notice is a warning. */
+const NOTICE_LEVELS: Partial<Record<Notice['event'], keyof Log>> = {
+  internal_error: 'error',
+  store_failed: 'error',
+  settings_refused: 'error',
+  settings_reloaded: 'info',
+};
+
 /** Returns a sink that logs one line for each event. */
 export const logTo = (logger: Log): Sink => ({
   emit(event) {
@@ -88,11 +104,7 @@ export const logTo = (logger: Log): Sink => ({
     else if (event.event === 'call_rejected' || event.event === 'reply_suspected') logRejected(logger, event);
     else {
       const { message, ...fields } = event;
-      logger[event.event === 'internal_error' || event.event === 'store_failed' ? 'error' : 'warn'](
-        fields,
-        '%s',
-        message,
-      );
+      logger[NOTICE_LEVELS[event.event] ?? 'warn'](fields, '%s', message);
     }
   },
 });

@@ -59,7 +59,8 @@ const defineMetrics = () => ({
   repairs: counter('repairs', 'Steps of repairs that worked, or would have.', ['model', 'step', 'applied']),
   failures: counter('failures', 'Attempts that an error ended.', ['model', 'error']),
   tokens: counter('tokens', 'Tokens that the upstream reported.', ['model', 'label', 'attempt', 'type']),
-  notices: counter('notices', 'Problems that stopped no call.', ['event']),
+  notices: counter('notices', 'Reloads, and problems that stopped no call.', ['event']),
+  lostLogLines: counter('log_lines_lost', 'Lines of the log that could not be written.', []),
   requestTime: timer('request_duration', 'The time of a checked request, retries included.', ['model', 'outcome']),
   attemptTime: timer('attempt_duration', 'The time of one attempt.', ['model', 'attempt']),
   firstChunkTime: timer('first_chunk', "The time until a stream's first chunk came.", ['model']),
@@ -80,7 +81,7 @@ async function render(metrics: Metric[]): Promise<string> {
 }
 
 /** Counts events, and renders the counts for Prometheus. */
-export function createMetrics(): Sink & { contentType: string; render(): Promise<string> } {
+export function createMetrics(lostLogLines = () => 0): Sink & { contentType: string; render(): Promise<string> } {
   const metrics = defineMetrics();
   const models = new LabelValues(100);
   const labels = new LabelValues(100);
@@ -135,6 +136,10 @@ export function createMetrics(): Sink & { contentType: string; render(): Promise
       if (event.event === 'request_done') countRequest(event);
       else if ('message' in event) metrics.notices.add([event.event]);
     },
-    render: () => render(Object.values(metrics).map(({ metric }) => metric)),
+    render() {
+      metrics.lostLogLines.metric.reset();
+      metrics.lostLogLines.add([], lostLogLines());
+      return render(Object.values(metrics).map(({ metric }) => metric));
+    },
   };
 }

@@ -69,9 +69,9 @@ async function freePort(): Promise<number> {
 }
 
 test.runIf(isLinux).each([
-  ['a full disk', () => openSync('/dev/full', 'w')],
-  ['an unread pipe', () => unreadPipe().writer],
-])('the proxy serves and shuts down with its log on %s', async (_name, open) => {
+  ['a full disk', () => openSync('/dev/full', 'w'), /^callsieve_log_lines_lost_total [1-9]/m],
+  ['an unread pipe', () => unreadPipe().writer, /^callsieve_log_lines_lost_total 0/m],
+])('the proxy serves and shuts down with its log on %s', async (_name, open, metric) => {
   const upstream = await startUpstream({ calls: [{ ...BAD, arguments: JSON.stringify({ a: 'a b '.repeat(5000) }) }] });
   const port = await freePort();
   const flags = ['--port', `${port}`, '--upstream', upstream.url, '--store', 'false', '--recovery', 'feedback'];
@@ -80,6 +80,7 @@ test.runIf(isLinux).each([
   const proxy = { url: `http://127.0.0.1:${port}`, log: [] };
   await vi.waitFor(() => send(proxy, { method: 'GET', path: '/healthz' }), SOON);
   for (let count = 0; count < 4; count++) expect((await ask(proxy)).status).toBe(400);
+  await expect.poll(async () => (await fetch(`${proxy.url}/metrics`)).text(), SOON).toMatch(metric);
   child.kill('SIGTERM');
   expect(await once(child, 'exit')).toEqual([0, null]);
 });

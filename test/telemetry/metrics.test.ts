@@ -48,6 +48,7 @@ test('each thing is counted once', async () => {
     'tokens_total{model="qwen3",label="web",attempt="retry",type="input"} 150',
     'tokens_total{model="qwen3",label="web",attempt="retry",type="output"} 12',
     'notices_total{event="store_failed"} 1',
+    'log_lines_lost_total 0',
   ]);
   expect(lines.join()).not.toContain('PRIVATE');
 });
