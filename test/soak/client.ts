@@ -2,11 +2,12 @@
 import { Agent, request } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { rendered } from './model.ts';
-import { bodyOf, hasForeignMark, type Plan, pathOf } from './plan.ts';
+import { bodyOf, hasForeignMark, type Plan, pathOf, profilesFor } from './plan.ts';
 import { isValid, parsed, type Reading, read } from './reading.ts';
 import type { Tally } from './tally.ts';
 
 const GIVE_UP_MS = 60_000;
+const PROFILES = profilesFor('');
 
 interface Response {
   status?: number;
@@ -22,7 +23,7 @@ function send(port: number, plan: Plan): Promise<Response> {
   const headers = {
     authorization: `Bearer ${plan.number}`,
     'content-type': 'application/json',
-    ...((plan.story === 'repaired' || plan.story === 'regenerated') && { 'x-callsieve-profile': plan.story }),
+    ...(plan.story in PROFILES && { 'x-callsieve-profile': plan.story }),
   };
   const path = pathOf(plan);
   const sending = request({ host: '127.0.0.1', port, method: 'POST', path, headers, agent, timeout: GIVE_UP_MS });

@@ -1,4 +1,5 @@
 // npm run soak [-- --requests N --seed N]: see docs/reliability.md.
+import { renameSync, writeFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -9,13 +10,14 @@ import { auditMemory, auditSockets, auditStore } from './audit.ts';
 import { agent, visit } from './client.ts';
 import { startModel } from './model.ts';
 import { NGINX, startNginx } from './nginx.ts';
-import { planOf } from './plan.ts';
+import { planOf, profilesFor } from './plan.ts';
 import { type Gauge, Replica } from './replica.ts';
 import { Tally } from './tally.ts';
 
 const CLIENTS = 64;
 const MEASURES = 10;
 const STALL_MS = 5000;
+const RELOAD_MS = 2000;
 
 const { values } = parseArgs({
   options: { requests: { type: 'string', default: '200000' }, seed: { type: 'string', default: '1' } },
@@ -58,6 +60,16 @@ async function drive(port: number, steady: Replica, restarted: Replica): Promise
   return rejections;
 }
 
+/** Replaces the settings file again and again, with a change that alters no outcome. Returns what stops this. */
+function keepReloading(config: string, settings: object): () => void {
+  let retryBudgetMs = 1_000_000;
+  const timer = setInterval(() => {
+    writeFileSync(`${config}.new`, JSON.stringify({ ...settings, retryBudgetMs: retryBudgetMs++ }));
+    renameSync(`${config}.new`, config);
+  }, RELOAD_MS);
+  return () => clearInterval(timer);
+}
+
 const cleanUps: (() => unknown)[] = [];
 try {
   const folder = await mkdtemp(join(tmpdir(), 'callsieve-soak-'));
@@ -69,9 +81,9 @@ try {
 
   const store = await postgres.newDatabase();
   const config = join(folder, 'callsieve.json');
-  const upstream = { url: `http://127.0.0.1:${(model.address() as AddressInfo).port}/v1`, timeoutMs: STALL_MS };
-  // Each story is about one strategy, and its profile has only that one.
-  const profiles = { repaired: { repair: true }, regenerated: { recovery: ['regenerate'] } };
+  const origin = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
+  const upstream = { url: `${origin}/v1`, timeoutMs: STALL_MS };
+  const profiles = profilesFor(origin);
   // nginx sends the name of its upstream block as the Host header.
   const settings = { upstream, store, allowedHosts: ['callsieve'], repair: false, recovery: ['feedback'], profiles };
   await writeFile(config, JSON.stringify(settings));
@@ -86,7 +98,8 @@ try {
   const atStart = await steady.measure();
   show('start', atStart);
   const started = performance.now();
-  const seenByClients = await drive(nginx.port, steady, restarted);
+  const stopReloading = keepReloading(config, settings);
+  const seenByClients = await drive(nginx.port, steady, restarted).finally(stopReloading);
   const seconds = Math.round((performance.now() - started) / 1000);
   await nginx.stop();
   show('idle', await auditSockets(steady, atStart, tally));

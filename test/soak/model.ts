@@ -7,7 +7,7 @@ import { chat } from '../support/wire/chat.ts';
 import type { Loose, Said } from '../support/wire/dialect.ts';
 import { messages } from '../support/wire/messages.ts';
 import { createResponses } from '../support/wire/responses.ts';
-import { bodyOf, hasForeignMark, type Plan, pathOf, planOf, type Trouble } from './plan.ts';
+import { bodyOf, hasForeignMark, OTHER_SERVER, type Plan, pathOf, planOf, type Trouble } from './plan.ts';
 import { parsed } from './reading.ts';
 import type { Tally } from './tally.ts';
 
@@ -52,6 +52,8 @@ function attemptOf(text: string, plan: Plan): number | undefined {
   const body = parsed(text);
   const history: Loose[] = body?.messages ?? body?.input ?? [];
   if (DIALECTS[plan.protocol].refusal(body ?? {})) return undefined;
+  if (plan.story === 'otherModel')
+    return isDeepStrictEqual(body, { ...JSON.parse(first), model: 'other' }) ? 1 : undefined;
   if (plan.story === 'regenerated') return asksUnderGrammar(body, JSON.parse(first)) ? 1 : undefined;
   const added = history.splice(1);
   // The proxy tells Ollama not to make room for a retry by dropping the question.
@@ -61,10 +63,20 @@ function attemptOf(text: string, plan: Plan): number | undefined {
   return added.filter((item, index) => isModels(item) && !isModels(added[index - 1])).length;
 }
 
+/** The fallback server must get the client's own question, and no credentials. */
+function isFallbackRequest({ url, headers }: IncomingMessage, text: string, plan: Plan): boolean {
+  const isOwn =
+    url === OTHER_SERVER + pathOf(plan) && text.includes(plan.question) && !hasForeignMark(text, plan.number);
+  return plan.story === 'otherServer' && isOwn && !headers.authorization && !headers['x-api-key'];
+}
+
 export async function startModel(seed: number, tally: Tally): Promise<Server> {
-  function answer({ url, headers }: IncomingMessage, text: string, response: ServerResponse): void {
-    const plan = planOf(seed, Number(headers.authorization?.replace('Bearer ', '')));
-    const attempt = url === pathOf(plan) ? attemptOf(text, plan) : undefined;
+  function answer(request: IncomingMessage, text: string, response: ServerResponse): void {
+    const { url, headers } = request;
+    const number = headers.authorization?.replace('Bearer ', '') ?? /#(\d+)#/.exec(text)?.[1];
+    const plan = planOf(seed, Number(number));
+    const asFallback = isFallbackRequest(request, text, plan) ? 1 : undefined;
+    const attempt = url === pathOf(plan) ? attemptOf(text, plan) : asFallback;
     tally.count('upstream: requests');
     if (attempt === undefined) tally.breach("upstream requests with another's bytes", `${plan.number}: ${text}`);
     if (attempt === undefined || attempt >= plan.attempts.length) return void response.writeHead(500).end();

@@ -3,8 +3,21 @@ import { hash } from 'node:crypto';
 import type { Said, ScriptedCall } from '../support/wire/dialect.ts';
 import { PATHS, requestBody, type Wording } from '../support/wire/request.ts';
 
+/** The scripted model plays the fallback server too, under this path. */
+export const OTHER_SERVER = '/other';
+
 /** Each table gives shares in thousandths. */
-const STORIES = { valid: 460, answer: 130, retried: 150, leaked: 60, repaired: 80, regenerated: 60, rejected: 60 };
+const STORIES = {
+  valid: 400,
+  answer: 130,
+  retried: 150,
+  leaked: 60,
+  repaired: 80,
+  regenerated: 60,
+  otherModel: 30,
+  otherServer: 30,
+  rejected: 60,
+};
 const TROUBLES = {
   none: 919,
   reset: 10,
@@ -20,6 +33,14 @@ const TROUBLES = {
 const CLIENTS = { stays: 970, leavesAtOnce: 15, leavesMidway: 15 };
 const SIZES = { small: 970, large: 30 };
 const PROTOCOLS = { chat: 250, responses: 250, messages: 250, ollama: 250 };
+
+/** A story that is about one strategy has a profile of its name, with only that strategy. */
+export const profilesFor = (origin: string) => ({
+  repaired: { repair: true },
+  regenerated: { recovery: ['regenerate'] },
+  otherModel: { recovery: ['fallback'], fallback: 'other' },
+  otherServer: { recovery: ['fallback'], fallback: { upstream: `${origin}${OTHER_SERVER}/v1` } },
+});
 
 /** Each has a schema of its own for a tool of the same name. */
 const TENANTS = 50;
@@ -119,6 +140,8 @@ export function planOf(seed: number, number: number): Plan {
     leaked: () => [{ text: text + leakOf(good) }, right],
     repaired: () => [pick(slipsIn(good))],
     regenerated: () => [{ calls: [ship({ ...good, boxes: undefined })] }, { text: JSON.stringify(ship(good)) }],
+    otherModel: () => [wrong(), right],
+    otherServer: () => [wrong(), right],
     rejected: () => [wrong(), wrong(), wrong()],
   };
   const manner = { text: roll(2) === 0 ? text : undefined, pieces: 8 + roll(40) };

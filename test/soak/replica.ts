@@ -41,6 +41,7 @@ export class Replica {
         const { event, level = 'error', requestId, url } = parsed(line) ?? {};
         if (level === 'error') this.#tally.breach('errors in the log', line);
         if (event === 'call_rejected') this.rejections.set(requestId, (this.rejections.get(requestId) ?? 0) + 1);
+        if (event === 'settings_reloaded') this.#tally.count('reloads of the settings');
         if (event === 'listening') resolve(url);
       }),
     );
