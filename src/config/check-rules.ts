@@ -13,6 +13,12 @@ export function flawInToolName(pattern: string): string | undefined {
   return undefined;
 }
 
+/** These fields of a request switch a provider's tool on, and rules know that tool by its own name. */
+const TOOLS_BY_FIELD = new Map([
+  ['web_search_options', 'web_search'],
+  ['mcp_servers', 'mcp_toolset'],
+]);
+
 type NameList = [pointer: string, names: string[] | undefined];
 
 /** Refuses an item of a list of tools or models, in the settings at `pointer`, that could match none. */
@@ -28,6 +34,8 @@ export function checkToolNames(input: ProfileInput & { models?: string[] }, poin
   const check = (at: string, name: string) => {
     const flaw = flawInToolName(name);
     if (flaw) throw layers.error(pointer + at, flaw);
+    const tool = TOOLS_BY_FIELD.get(name);
+    if (tool) throw layers.error(pointer + at, `names a field of the request; write ${tool}, which is its tool`);
   };
   for (const [at, names = []] of lists) for (const [index, name] of names.entries()) check(`${at}/${index}`, name);
   for (const name of Object.keys(policy?.risk ?? {})) check(childPointer('/policy/risk', name), name);

@@ -9,6 +9,7 @@ import type { MemoryBudget } from './memory-budget.ts';
 import { RecentToolLists } from './recent-tool-lists.ts';
 import { RequestBody } from './request-body.ts';
 import { SchemaProblemReporter } from './schema-problem-reporter.ts';
+import { sinkWithoutKeys } from './sink-without-keys.ts';
 import type { UpstreamSelector } from './upstream-selector.ts';
 
 const MAX_LABEL_LENGTH = 100;
@@ -64,7 +65,7 @@ export class CheckedRequestHandler {
         grammarSupport: this.#grammarSupport,
         client,
         agent,
-        sink: this.#sink,
+        sink: sinkWithoutKeys(this.#sink, headers, profile),
         about,
       });
       this.#schemaProblems.enqueue(request.tools, requestId);

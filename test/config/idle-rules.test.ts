@@ -8,6 +8,7 @@ const gate = (fields: string) => `gates: [{ require: [a], beforeAnswer: true, ${
 test.each([
   ['policy:\n  deny:\n    - Bash, drop_db', 'c.yaml:3: policy.deny[0] must be one name'],
   ['policy:\n  deny:\n    - Bash\n      drop_db', 'policy.deny[0] must be one name'],
+  ['policy: { deny: [mcp_servers] }', 'policy.deny[0] names a field of the request; write mcp_toolset'],
   ['policy: { allow: ["Bash "] }', 'policy.allow[0] must be one name'],
   ['policy: { deny: ["Bash(rm:*)"] }', "policy.deny[0] must be a tool's name"],
   ['policy: { deny: ["drop_.*"] }', 'it is not a regular expression'],

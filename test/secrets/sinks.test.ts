@@ -46,6 +46,16 @@ test.each<[string, Scripted[], object?]>([
   expect(recorded).not.toMatch(/tul|lip|x9x9/);
 });
 
+test.each([{ apiKey: 'tulip-of-the-client' }, {}])('no event holds a key that the upstream quotes: %j', async (way) => {
+  const upstream = await startUpstream((response, render, seen) =>
+    json({ error: { message: `Quota spent by ${seen.headers.authorization?.slice(7)}` } }, 402)(response, render, seen),
+  );
+  const proxy = await startProxy({ upstream: { url: upstream.url, apiKey: way.apiKey ? undefined : 'tulip-of-ours' } });
+  await ask(proxy, way);
+  await expect.poll(() => JSON.stringify(proxy.log)).toContain('Quota spent by [masked]');
+  expect(JSON.stringify(proxy.events)).not.toContain('tulip');
+});
+
 test('a message does not quote a very short secret', async () => {
   expect((await recordsOf([login({ password: 'zq', word: 731 })])).recorded).not.toMatch(/zq|number 731/);
 });
