@@ -14,7 +14,8 @@ export async function withoutStrayCalls(
   const { agent, request, settings } = context;
   const { choices } = failed.reply;
   const offersNone = request.tools.length === 0 || failed.validation.request.toolChoice.mode === 'none';
-  if (!agent || !settings.repair || !offersNone || !choices.every(({ text }) => /\S/.test(text))) return undefined;
+  const hasBoth = choices.every(({ text, calls }) => calls.length > 0 && /\S/.test(text));
+  if (!agent || !settings.repair || !offersNone || !hasBoth) return undefined;
   const candidate = withChoices(
     failed,
     choices.map((choice) => ({ ...choice, calls: [], finish: 'stop' })),

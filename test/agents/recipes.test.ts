@@ -18,7 +18,9 @@ test.each(PROGRAMS)('$name uses a running proxy that its settings name', async (
 
 test('Cline runs a call that callsieve has repaired', async () => {
   const call = { name: 'RunCommands', arguments: { commands: ['echo text > done'] } };
-  const task = await newTask(() => (step) => (step === 0 ? { calls: [call] } : undefined));
+  // Without a terminal, Cline asks again until the model makes this call.
+  const exit = { name: 'submit_and_exit', arguments: { summary: 'The file has been written.', verified: true } };
+  const task = await newTask(() => (step) => ({ calls: [step === 0 ? call : exit] }));
   const proxy = await startProxy({ upstream: task.upstream.url, ...DEFAULT_RECOVERY });
   task.writeFiles({ '.cline/data/settings/global-settings.json': { telemetryOptOut: true, autoUpdateEnabled: false } });
   const server = ['--baseurl', `${proxy.url}/v1`, '--apikey', 'unused', '--modelid', MODEL];
