@@ -27,6 +27,7 @@ drainMs: 25000 # for open requests to finish after SIGTERM
 
 unknownArguments: schema # or reject: refuse an argument that the schema does not declare
 formats: lenient # or strict, or off
+fitSchemas: refused # or always, or never: when the model is shown simpler schemas
 nudge: false # ask again when an answer only announces a call
 #> ignore: # logged and let through
 #>   - { tool: "search_*", code: unexpected_argument }

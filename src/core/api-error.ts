@@ -15,6 +15,8 @@ interface Origin {
   body?: Buffer;
   /** The upstream sent the error as an event in a stream, so the client gets it as an event too. */
   inStream?: boolean;
+  /** callsieve did not send a retry, because it would have done harm. */
+  isWithheldRetry?: boolean;
 }
 
 /** An error that the client is told of in its protocol's own shape. */

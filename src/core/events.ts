@@ -147,6 +147,7 @@ export interface RequestDone extends About, Failure {
 export interface Notice {
   event:
     | 'schema_problem'
+    | 'schemas_fitted'
     | 'tool_not_checked'
     | 'route_not_found'
     | 'route_not_checked'

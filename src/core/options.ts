@@ -56,6 +56,7 @@ export interface RequestSettings extends JudgeSettings {
   skipRepairs: string[];
   recovery: RetryStrategyName[];
   fallback?: { model?: string };
+  fitSchemas: 'refused' | 'always' | 'never';
   retries: number;
   retryBudgetMs?: number;
   mode: 'enforce' | 'observe';

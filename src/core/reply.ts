@@ -56,6 +56,8 @@ export interface Reply<Wire = unknown> {
   unrepeatable?: boolean;
   /** The upstream has stored the reply, and the client's next turn may refer to its id and to its calls' ids. */
   stored?: boolean;
+  /** The reply shows that Ollama made it. */
+  isFromOllama?: boolean;
   wire: Wire;
 }
 

@@ -6,7 +6,7 @@ import type { Call } from '../core/reply.ts';
 import { requestWithTools } from '../core/request.ts';
 import { findTool, type Tool } from '../core/tool.ts';
 import { feedbackFor } from '../recovery/strategies/feedback/wording.ts';
-import { repairChoices } from '../recovery/strategies/repair/strategy.ts';
+import { repairChoices } from '../recovery/strategies/repair/repair-choices.ts';
 import { InputError } from '../util/input-error.ts';
 import { tryParse } from '../util/json/value.ts';
 import { allValid, judge, reportedFaults } from '../validation/judge.ts';

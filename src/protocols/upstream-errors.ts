@@ -49,11 +49,19 @@ export function parserError(error: ApiError, request: WireRequest): string | und
   return isFromUpstream && isParserFailure(error, request) ? error.message : undefined;
 }
 
+/** Servers have no common code for a refused schema, but they all name it, or the place in the request where it is. */
+const ABOUT_A_SCHEMA = /schema|\$ref|\$defs|grammar|function_?declarations|\btools\b[[.]|\.parameters\b|ToolFunction/i;
+
+/** Whether the upstream refused the schema of a tool. llama.cpp answers 500 where it cannot make a grammar of one. */
+export const refusesSchema = ({ status, origin, message }: ApiError): boolean =>
+  [400, 422, 500].includes(status) && origin.body !== undefined && ABOUT_A_SCHEMA.test(message);
+
 /**
  * Whether the upstream refused what a retry added to the request. A full context does not count, because the client
  * needs to see that error in order to shorten its history.
  */
 export const refusesRetry = (error: ApiError): boolean =>
-  (error.status === 400 || error.status === 422) &&
-  error.origin.body !== undefined &&
-  !CONTEXT_IS_FULL.test(errorText(error));
+  error.origin.isWithheldRetry === true ||
+  ((error.status === 400 || error.status === 422) &&
+    error.origin.body !== undefined &&
+    !CONTEXT_IS_FULL.test(errorText(error)));

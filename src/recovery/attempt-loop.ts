@@ -7,6 +7,7 @@ import type { Json } from '../util/json/json.ts';
 import { allValid, isSound, reachedLimit, type ValidationContext } from '../validation/judge.ts';
 import type { AttemptRecorder } from './attempt-recorder.ts';
 import { Exchange } from './exchange.ts';
+import { askFirst } from './first-attempt.ts';
 import { giveUp } from './give-up.ts';
 import { hasOnlyAcceptedSlips } from './hand-back/accepted-slips.ts';
 import { type HandedBack, handBack } from './hand-back/hand-back.ts';
@@ -30,7 +31,8 @@ export class AttemptLoop {
   readonly #validation: ValidationContext;
   readonly #recorder: AttemptRecorder;
   readonly #exchange: Exchange;
-  readonly #firstBody: Json;
+  /** The body that got the first reply, from which strategies make theirs. */
+  #firstBody: Json;
   #order?: StrategyOrder;
   /** A reply that broke nothing but was suspect. The client gets it unless a further attempt does better. */
   #suspect?: JudgedCandidate;
@@ -45,7 +47,8 @@ export class AttemptLoop {
 
   async run(): Promise<Outcome> {
     const { settings } = this.#context;
-    let candidate = await this.#exchange.ask({ body: this.#firstBody });
+    let candidate = await askFirst(this.#firstBody, this.#context, this.#exchange);
+    this.#firstBody = candidate.body;
     for (let retries = 0; ; retries++) {
       const judged = await judgeCandidate(candidate, this.#context, this.#validation);
       this.#recorder.judged(judged);

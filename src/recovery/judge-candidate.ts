@@ -3,9 +3,9 @@ import { LIMITS } from '../core/limits.ts';
 import { isSound, reachedLimit, type ValidationContext } from '../validation/judge.ts';
 import { withLoadedTools } from './offered-tools.ts';
 import type { RequestContext } from './request-context.ts';
-import { withChoices } from './strategies/edit-candidate.ts';
+import { repair } from './strategies/repair/strategy.ts';
 import type { Candidate, JudgedCandidate } from './strategy.ts';
-import { judgeAsync, repairAsync } from './worker/offload.ts';
+import { judgeAsync } from './worker/offload.ts';
 
 const TOO_LARGE: Finding = {
   code: 'unchecked_call',
@@ -32,9 +32,8 @@ export async function validRepairOf(
   context: RequestContext,
 ): Promise<JudgedCandidate | undefined> {
   if (reachedLimit(failed.verdicts)) return undefined;
-  const repaired = await repairAsync(failed, context.settings.skipRepairs);
-  const candidate = repaired && withChoices(failed, repaired.choices);
+  const candidate = await repair(failed, context);
   if (!candidate) return undefined;
-  const judged = await judgeCandidate({ ...candidate, repairSteps: repaired.steps }, context, failed.validation);
+  const judged = await judgeCandidate(candidate, context, failed.validation);
   return judged.verdicts.every(isSound) ? judged : undefined;
 }

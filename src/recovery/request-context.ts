@@ -3,7 +3,7 @@ import type { Sink } from '../core/events.ts';
 import type { Client, Upstream } from '../core/http.ts';
 import type { RequestSettings } from '../core/options.ts';
 import type { Protocol, WireRequest } from '../protocols/protocol.ts';
-import type { GrammarSupport } from './grammar-support.ts';
+import type { KnownRefusals } from './known-refusals.ts';
 
 /** One checked request. */
 export interface RequestContext {
@@ -13,7 +13,7 @@ export interface RequestContext {
   upstream: Upstream;
   /** The server of the `fallback` strategy, if that is not `upstream`. */
   fallbackUpstream?: Upstream;
-  grammarSupport: GrammarSupport;
+  refusals: KnownRefusals;
   client: Client;
   /** The coding agent that the client says it is. */
   agent?: Agent;

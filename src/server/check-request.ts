@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { recogniseAgent } from '../agents/agents.ts';
 import type { Sink } from '../core/events.ts';
-import { GrammarSupport } from '../recovery/grammar-support.ts';
 import { handleRequest } from '../recovery/handle-request.ts';
+import { KnownRefusals } from '../recovery/known-refusals.ts';
 import { asString } from '../util/json/value.ts';
 import type { AdmittedRequest } from './admitted-request.ts';
 import type { MemoryBudget } from './memory-budget.ts';
@@ -21,7 +21,7 @@ export class CheckedRequestHandler {
   readonly #sink: Sink;
   readonly #schemaProblems: SchemaProblemReporter;
   readonly #recentToolLists = new RecentToolLists();
-  readonly #grammarSupport = new GrammarSupport();
+  readonly #refusals = new KnownRefusals();
 
   constructor(upstreams: UpstreamSelector, budget: MemoryBudget, sink: Sink) {
     this.#upstreams = upstreams;
@@ -62,7 +62,7 @@ export class CheckedRequestHandler {
         settings: profile,
         upstream,
         fallbackUpstream,
-        grammarSupport: this.#grammarSupport,
+        refusals: this.#refusals,
         client,
         agent,
         sink: sinkWithoutKeys(this.#sink, headers, profile),

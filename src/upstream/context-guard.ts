@@ -21,13 +21,10 @@ const TAIL_BYTES = 1024;
 const PROMPT_TOKENS = /"(?:prompt_eval_count|prompt_tokens|input_tokens)":\s*(\d+)/g;
 const PROMPT_IS_TOO_LONG = /context (length|size)/i;
 
-/**
- * The error has a body, and avoids the words of a full context, so that it counts as the upstream's refusal of what the
- * retry added. The client then hears of the model's fault, and not of a limit that its own request kept to.
- */
+/** The client hears of the model's fault instead, and not of a limit that its own request kept to. */
 function retryTooLong(): ApiError {
   const fields = { code: 'retry_too_long', message: "The retry would have made Ollama drop the user's message." };
-  return new ApiError(400, fields, { body: Buffer.from(JSON.stringify({ error: fields })) });
+  return new ApiError(400, fields, { isWithheldRetry: true });
 }
 
 const withTag = (model: string) => (/:[^/]*$/.test(model) ? model : `${model}:latest`).toLowerCase();
@@ -65,7 +62,11 @@ export class ContextGuard implements Upstream {
   #watching(handler: ResponseHandler): ResponseHandler {
     let isFirstChunk = true;
     return {
-      head: (status, headers) => handler.head(status, headers),
+      head: (status, headers) => {
+        // After a refusal no model has run, so a request that is sent in another form is still the first.
+        if (status === 400) this.#firstBody = undefined;
+        handler.head(status, headers);
+      },
       data: (chunk) => {
         if (isFirstChunk && chunk.subarray(0, FINGERPRINT_WITHIN_BYTES).includes(FINGERPRINT))
           this.#server.isOllama = true;

@@ -6,7 +6,7 @@ import type { Call } from '../../src/core/reply.ts';
 import { requestWithTools, type Step } from '../../src/core/request.ts';
 import type { Tool } from '../../src/core/tool.ts';
 import { validationFor } from '../../src/recovery/offered-tools.ts';
-import { repairChoices } from '../../src/recovery/strategies/repair/strategy.ts';
+import { repairChoices } from '../../src/recovery/strategies/repair/repair-choices.ts';
 import { judgeAsync, lintAsync, repairAsync, validateAsync } from '../../src/recovery/worker/offload.ts';
 import { runInWorker } from '../../src/recovery/worker/pool.ts';
 import { parseExact } from '../../src/util/json/exact.ts';

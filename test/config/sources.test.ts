@@ -24,6 +24,7 @@ test('an upstream is all that is needed', async () => {
     retries: 2,
     recovery: ['regenerate', 'feedback'],
     nudge: false,
+    fitSchemas: 'refused',
     onExhausted: 'auto',
     repair: true,
     skipRepairs: [],

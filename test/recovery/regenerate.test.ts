@@ -259,3 +259,15 @@ test('usage: sum counts the unseen requests too', async () => {
   const { asked } = await recover({ first: NO_GUESTS, regenerated }, {}, { usage: 'sum' });
   expect(asked.result.usage.completion_tokens).toBe(3 * TOKENS.output);
 });
+
+test.each([
+  ['attic', [['note', { room: 'attic' }]]],
+  ['invented', []],
+])("a forced call that Ollama's parser has read needs support like any other (%s)", async (room, expected) => {
+  const call = { id: 'call_1', type: 'function', function: { name: 'note', arguments: JSON.stringify({ room }) } };
+  const message = { role: 'assistant', content: '', tool_calls: [call] };
+  const regenerated = json({ system_fingerprint: 'fp_ollama', choices: [{ message, finish_reason: 'tool_calls' }] });
+  const tools = [{ name: 'note', parameters: { properties: { room: { type: 'string' } }, required: ['room'] } }];
+  const { calls } = await recover({ first: calling('note', {}), regenerated }, { tools });
+  expect(calls).toEqual(expected);
+});

@@ -3,7 +3,7 @@ import type { Json } from '../../util/json/json.ts';
 import { asNumber, asObject, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
-import { listWithout, withInstructions, withoutTools } from '../common/narrowing.ts';
+import { listWithout, withoutTools, withSystemText } from '../common/narrowing.ts';
 import { withSwitchedOnTools } from '../common/provider-tools.ts';
 import { isTrue } from '../common/reading.ts';
 import { readToolChoice, toolsIn } from '../common/request-tools.ts';
@@ -51,14 +51,6 @@ export function readRequest(body: Json): ChatRequest {
     wantsJson: /^json/.test(asString(asUnchecked<ResponseFormat>(field('response_format')).type) ?? ''),
     turn: () => readTurn(body.get('messages'), entriesOf),
   });
-}
-
-/** Adds text to the system message. Many chat templates allow only one such message, and only at the start. */
-function withSystemText(messages: Json[], text: string): unknown[] {
-  const [first, ...rest] = messages;
-  const role = first?.get('role')?.parse();
-  if (!first || (role !== 'system' && role !== 'developer')) return [{ role: 'system', content: text }, ...messages];
-  return [first.with({ content: withInstructions(first.get('content'), text) }), ...rest];
 }
 
 export function narrow(request: ChatRequest, { without, instructions }: Narrowing): Json {

@@ -87,3 +87,11 @@ export function withInstructions(prompt: Json | undefined, text: string): unknow
   if (prompt?.kind === 'array') return prompt.append([{ type: 'text', text }]);
   return [asString(prompt?.parse()), text].filter(Boolean).join('\n\n');
 }
+
+/** Adds text to the system message. Many chat templates allow only one such message, and only at the start. */
+export function withSystemText(messages: Json[], text: string): unknown[] {
+  const [first, ...rest] = messages;
+  const role = first?.get('role')?.parse();
+  if (!first || (role !== 'system' && role !== 'developer')) return [{ role: 'system', content: text }, ...messages];
+  return [first.with({ content: withInstructions(first.get('content'), text) }), ...rest];
+}

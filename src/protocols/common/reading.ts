@@ -92,6 +92,7 @@ export function newReply<Wire extends { envelope: Fields }>(
     unrepeatable:
       choices.every(({ stoppedBy }) => stoppedBy === 'refusal') ||
       choices.some(({ serverCalls }) => serverCalls?.some(hasSideEffects)),
+    isFromOllama: wire.envelope.system_fingerprint === 'fp_ollama',
     wire,
   };
 }

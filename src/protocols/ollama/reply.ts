@@ -46,6 +46,7 @@ export function toReply(
     },
     usageFields,
     changed: deviations.first !== undefined,
+    isFromOllama: true,
     wire: { envelope },
   };
 }

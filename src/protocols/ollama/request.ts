@@ -4,7 +4,7 @@ import type { Json } from '../../util/json/json.ts';
 import { asNumber, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
-import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { withoutTools, withSystemText } from '../common/narrowing.ts';
 import { toolsIn } from '../common/request-tools.ts';
 import { asUnchecked, fieldParser, type Unchecked } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
@@ -67,16 +67,11 @@ export function readRequest(body: Json): WireRequest {
 }
 
 /** Adds text to the system message. A request without messages only loads the model, so it stays without. */
-function withSystemText([first, ...rest]: Json[], text: string): unknown[] {
-  if (!first) return [];
-  return textIn(first, 'role') === 'system'
-    ? [first.with({ content: withInstructions(first.get('content'), text) }), ...rest]
-    : [{ role: 'system', content: text }, first, ...rest];
-}
-
 export function narrow(request: WireRequest, { without, instructions }: Narrowing): Json {
   const { body } = request;
   const edits: Unchecked<RequestBody> = withoutTools(request, without);
-  if (instructions) edits.messages = withSystemText(body.get('messages')?.items() ?? [], instructions);
+  const messages = body.get('messages')?.items() ?? [];
+  // A request without messages only loads the model.
+  if (instructions && messages.length > 0) edits.messages = withSystemText(messages, instructions);
   return body.with(edits);
 }

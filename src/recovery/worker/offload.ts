@@ -8,7 +8,7 @@ import type { LintProblem } from '../../validation/lint/problem.ts';
 import { compileSchema, type SchemaOptions } from '../../validation/schema/compile.ts';
 import type { Violation } from '../../validation/schema/violation.ts';
 import { LimitError, MAIN_THREAD_SHARE, tryWithShare } from '../../validation/work.ts';
-import { type JudgedReply, type RepairedReply, repairChoices } from '../strategies/repair/strategy.ts';
+import { type JudgedReply, type RepairedReply, repairChoices } from '../strategies/repair/repair-choices.ts';
 import { packReply, packTool, packValidation, unpackChoices } from './messages.ts';
 import type { TaskInput, TaskName, TaskResult } from './tasks.ts';
 

@@ -4,7 +4,7 @@ import { type ChoiceVerdict, type JudgedPart, judge } from '../../validation/jud
 import { lintTool } from '../../validation/lint/lint-tool.ts';
 import { compileSchema, type SchemaOptions } from '../../validation/schema/compile.ts';
 import { tryWithShare } from '../../validation/work.ts';
-import { repairChoices } from '../strategies/repair/strategy.ts';
+import { repairChoices } from '../strategies/repair/repair-choices.ts';
 import { type SentTool, type SentValidation, unpackTool, unpackValidation } from './messages.ts';
 
 const TASKS = {

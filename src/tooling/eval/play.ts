@@ -5,8 +5,8 @@ import type { Attempt, Sink } from '../../core/events.ts';
 import type { Client, Upstream } from '../../core/http.ts';
 import type { Choice } from '../../core/reply.ts';
 import { chat } from '../../protocols/chat/chat.ts';
-import { GrammarSupport } from '../../recovery/grammar-support.ts';
 import { handleRequest } from '../../recovery/handle-request.ts';
+import { KnownRefusals } from '../../recovery/known-refusals.ts';
 import type { Json } from '../../util/json/json.ts';
 
 /** What the client and the log would have had. */
@@ -54,7 +54,7 @@ export async function play(
     upstream,
     fallbackUpstream,
     // Nothing is remembered between cases, so that no result depends on the order in which they ran.
-    grammarSupport: new GrammarSupport(),
+    refusals: new KnownRefusals(),
     client,
     sink,
     about: { requestId: 'eval', upstream: settings.upstream.url },

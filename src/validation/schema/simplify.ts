@@ -1,5 +1,8 @@
 // Reduces a schema to the few keywords that every server understands. Calls are still judged by the original.
+
+import { stringifyExact } from '../../util/json/exact.ts';
 import { asObject, asString, type Fields } from '../../util/json/value.ts';
+import { countSteps } from '../work.ts';
 import { readGraph } from './graph.ts';
 import { conjuncts, edgesOf, type Node } from './node.ts';
 import { type JsonType, typeOf } from './types.ts';
@@ -90,7 +93,13 @@ class Simplifier {
       );
 
     const description = first(nodes, ({ schema }) => asString(asObject(schema).description)) ?? simple.description;
-    return { ...simple, description, constraints: { ...simple.constraints, ...constraintsOf(nodes) } };
+    const constraints = { ...simple.constraints, ...constraintsOf(nodes) };
+    // Each use of a reference repeats all that its target says.
+    countSteps(
+      'textSteps',
+      stringifyExact([description, constraints, first(nodes, ({ asserts }) => asserts.enum)]).length,
+    );
+    return { ...simple, description, constraints };
   }
 
   #ofType(type: JsonType, nodes: readonly Node[], route: readonly Node[], depth: number): SimpleSchema {

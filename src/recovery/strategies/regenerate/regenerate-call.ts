@@ -52,7 +52,7 @@ export async function regenerateCall(
   if (!first) return { dropped: 'grammar_refused' };
   const choice = first.reply.choices[0] as Choice;
   // The server ignored the grammar, or the model chose a real call over text. No value was forced, so it is judged as usual.
-  if (choice.calls.length > 0) return { ownReply: choice };
+  if (choice.calls.length > 0 && !first.reply.isFromOllama) return { ownReply: choice };
 
   const [written] = first.written;
   const merged = read(written);

@@ -15,7 +15,7 @@ export interface WrittenCall {
 
 export interface Sample {
   reply: Reply;
-  /** The calls in the reply's text. There are none if that is not the JSON that was asked for. */
+  /** The calls that the grammar made the model write. There are none if the reply is not the JSON that was asked for. */
   written: WrittenCall[];
 }
 
@@ -33,23 +33,34 @@ function callsIn({ text }: Choice): WrittenCall[] {
   });
 }
 
+/** Ollama always enforces the grammar, and with some templates its parser then takes the JSON for a call. */
+function writtenCalls({ choices, isFromOllama }: Reply): WrittenCall[] {
+  const choice = choices[0] as Choice;
+  if (choice.calls.length === 0) return callsIn(choice);
+  if (!isFromOllama) return [];
+  return choice.calls.flatMap((call) => {
+    const given = Json.tryRead(call.arguments, { maxDepth: LIMITS.depth });
+    return given?.kind === 'object' ? { name: call.name, arguments: given } : [];
+  });
+}
+
 /** Asks the model to answer under a schema, unseen by the client. Gives nothing if the server will not do that. */
 export async function sample(
   schema: Fields,
   wantsGreedy: boolean,
   context: StrategyContext,
 ): Promise<Sample | undefined> {
-  const { protocol, firstBody, grammarSupport, about, request } = context;
-  const greedy = wantsGreedy && grammarSupport.refusedBy(about.upstream, request.model) !== 'temperature';
+  const { protocol, firstBody, refusals } = context;
+  const greedy = wantsGreedy && !refusals.has(context, 'temperature');
   try {
     const reply = await context.askUnseen({ body: protocol.withStructuredOutput(firstBody, { schema, greedy }) });
-    return { reply, written: callsIn(reply.choices[0] as Choice) };
+    return { reply, written: writtenCalls(reply) };
   } catch (error) {
     if (!(error instanceof ApiError) || (!error.origin.body && error.origin.inStream === undefined)) throw error;
     if (isRefusal(error)) {
       // Some models take only their default temperature.
-      const refused = greedy && /temperature/i.test(error.message) ? 'temperature' : 'schema';
-      grammarSupport.remember(about.upstream, request.model, refused);
+      const refused = greedy && /temperature/i.test(error.message) ? 'temperature' : 'grammar';
+      refusals.add(context, refused);
       return refused === 'temperature' ? sample(schema, false, context) : undefined;
     }
     // A server may also crash on one grammar. That says nothing about the next, so it is not remembered.
