@@ -82,9 +82,12 @@ describe('rules', () => {
     ]);
   });
 
-  test.each(['Bash', 'shell'])('the undeclared name %s is disabled, since it may reach a denied tool', async (name) => {
+  test.each([
+    ['Bash', 'denied_tool'],
+    ['shell', 'unknown_tool'],
+  ])('the undeclared name %s is disabled, since it may reach a denied tool', async (name, code) => {
     expect(await delivered({ policy: { deny: ['bash'] } }, call(name, { command: 'ls' }))).toEqual([
-      'callsieve_rejected_unknown_tool',
+      `callsieve_rejected_${code}`,
     ]);
   });
 
