@@ -1,6 +1,7 @@
 import pg from 'pg';
 import sql, { bulk, raw, type Sql } from 'sql-template-tag';
-import { BYTES_PER_COUNT, type Database, type Queries, quoted, type Transaction } from './database.ts';
+import { BYTES_PER_COUNT, type Database, errorMessage, type Queries, quoted, type Transaction } from './database.ts';
+import { tlsVariants } from './postgres-tls.ts';
 
 /** Any number would do, as long as every replica takes the same lock. */
 const WRITE_LOCK = 0x63616c6c;
@@ -11,14 +12,14 @@ const ROWS_AT_ONCE = 1000;
 const types = new pg.TypeOverrides();
 for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
 
-function queriesOn(client: pg.Pool | pg.PoolClient): Queries {
-  const all = async <Result>({ text, values }: Sql) => (await client.query(text, values)).rows as Result[];
+function queriesBy(query: (text: string, values: unknown[]) => Promise<pg.QueryResult>): Queries {
+  const all = async <Result>({ text, values }: Sql) => (await query(text, values)).rows as Result[];
   const visible = sql`select relname from pg_class where relname like 'callsieve%' and pg_table_is_visible(oid)`;
   return { all, tables: async () => (await all<{ relname: string }>(visible)).map(({ relname }) => relname) };
 }
 
 function transactionOn(client: pg.PoolClient): Transaction {
-  const { all, tables } = queriesOn(client);
+  const { all, tables } = queriesBy((text, values) => client.query(text, values));
   return {
     all,
     tables,
@@ -52,7 +53,7 @@ async function requireUnicode(client: pg.PoolClient): Promise<void> {
   throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
 }
 
-export function openPostgres(url: string): Database {
+function createPool(url: string): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
     fallback_application_name: 'callsieve',
@@ -63,13 +64,44 @@ export function openPostgres(url: string): Database {
     types,
   });
   // A lost connection also fails the query that needs it, and is reported there.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+}
+
+/** Tries each way of connecting in turn, with TLS and without, unless one has a connection to spare. */
+async function connect(pools: pg.Pool[]): Promise<pg.PoolClient> {
+  const errors: Error[] = [];
+  for (const pool of pools.toSorted((a, b) => b.idleCount - a.idleCount)) {
+    try {
+      return await pool.connect();
+    } catch (error) {
+      // A server that does not answer would make the next way wait as long again.
+      if (/timeout/.test(errorMessage(error))) throw error;
+      errors.push(error as Error);
+    }
+  }
+  throw errors.find(({ message }) => !/does not support SSL/.test(message)) ?? errors[0];
+}
+
+export function openPostgres(url: string): Database {
+  const pools = tlsVariants(url).map(createPool);
+
+  async function withClient<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    const client = await connect(pools);
+    try {
+      const result = await use(client);
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection rolls a transaction back, and works even if the server no longer answers.
+      client.release(true);
+      throw error;
+    }
+  }
 
   return {
-    ...queriesOn(pool),
-    async write(work) {
-      const client = await pool.connect();
-      try {
+    ...queriesBy((text, values) => withClient((client) => client.query(text, values))),
+    write: (work) =>
+      withClient(async (client) => {
         // The timeout frees the lock if this replica hangs or is cut off while it holds it.
         await client.query(`
           begin isolation level read committed;
@@ -78,14 +110,10 @@ export function openPostgres(url: string): Database {
         await requireUnicode(client);
         const result = await work(transactionOn(client));
         await client.query('commit');
-        client.release();
         return result;
-      } catch (error) {
-        // Closing the connection rolls the transaction back, and works even if the server no longer answers.
-        client.release(true);
-        throw error;
-      }
+      }),
+    async close() {
+      await Promise.all(pools.map((pool) => pool.end()));
     },
-    close: () => pool.end(),
   };
 }
