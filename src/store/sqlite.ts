@@ -1,11 +1,23 @@
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
 import sql, { type Sql } from 'sql-template-tag';
-import { type Database, quoted, type Transaction } from './database.ts';
+import { type Database, errorMessage, quoted, type Transaction } from './database.ts';
 
 const OWNER_ONLY = 0o600;
-const BUSY_TIMEOUT_MS = 3000;
+/** A lock is waited for in short steps. While SQLite itself waits, this thread can neither answer a query nor stop. */
+const LOCK_WAIT = { stepMs: 50, totalMs: 3000 };
+
+async function whenUnlocked<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  for (const deadline = performance.now() + LOCK_WAIT.totalMs; ; await sleep(1)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!/database is locked/.test(errorMessage(error)) || performance.now() > deadline) throw error;
+    }
+  }
+}
 
 /** Creates the file so that only its owner can read it. SQLite gives its -wal and -shm files the same mode. */
 function prepareFile(path: string): void {
@@ -21,7 +33,7 @@ function connect(path: string, access: 'read' | 'write') {
   if (access === 'write') prepareFile(path);
   const { ino } = statSync(path);
   const handle = new Libsql(path);
-  handle.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma query_only = ${access === 'read'}`);
+  handle.exec(`pragma busy_timeout = ${LOCK_WAIT.stepMs}; pragma query_only = ${access === 'read'}`);
   // libsql frees a statement only when it is garbage collected, so each is prepared once.
   const statements = new Map<string, Libsql.Statement>();
   const prepare = (text: string) => statements.get(text) ?? statements.set(text, handle.prepare(text)).get(text);
@@ -41,7 +53,7 @@ export function openSqlite(path: string, access: 'read' | 'write'): Database {
     return open;
   }
 
-  const all = async <Result>(query: Sql) => connection().prepare(query.sql).all(query.values) as Result[];
+  const all = <Result>(query: Sql) => whenUnlocked(() => connection().prepare(query.sql).all(query.values) as Result[]);
 
   const tables = async () =>
     (await all<{ name: string }>(sql`select name from sqlite_master where type = 'table'`)).map(({ name }) => name);
@@ -82,9 +94,12 @@ export function openSqlite(path: string, access: 'read' | 'write'): Database {
     all,
     tables,
     async write(work) {
-      const current = connection();
-      current.isSetUp ||= await setUp(current);
-      current.handle.exec('begin immediate');
+      const current = await whenUnlocked(async () => {
+        const opened = connection();
+        opened.isSetUp ||= await setUp(opened);
+        opened.handle.exec('begin immediate');
+        return opened;
+      });
       try {
         const result = await work(transaction);
         current.handle.exec('commit');

@@ -38,16 +38,20 @@ export class StoreThread {
       this.#worker.ref();
       this.#waiting.set(id, ({ result = 'null', error }) => {
         this.#waiting.delete(id);
-        if (this.#waiting.size === 0) this.#worker?.unref();
+        if (this.#waiting.size === 0 && !this.#isStopped) this.#worker?.unref();
         if (error === undefined) resolve(parseExact(result) as Result);
         else reject(new Error(error));
       });
     });
   }
 
+  /** The thread is asked to end itself. Terminating it while it is inside SQLite would abort the whole process. */
   async stop(): Promise<void> {
     this.#isStopped = true;
-    await this.#worker?.terminate();
+    if (!this.#worker) return;
+    this.#worker.postMessage('stop');
+    this.#worker.ref();
+    await new Promise((resolve) => this.#worker?.once('exit', resolve));
   }
 
   #start(): Worker {

@@ -7,7 +7,10 @@ import { type OperationCall, type OperationResult, operationsOn } from './operat
 
 const operations = operationsOn(await openDatabase(workerData, 'write'));
 
-parentPort?.on('message', async ({ id, operation, input }: OperationCall) => {
+parentPort?.on('message', async (call: OperationCall | 'stop') => {
+  // In a worker this ends only the thread.
+  if (call === 'stop') process.exit();
+  const { id, operation, input } = call;
   const message: OperationResult = await operations[operation](input as never).then(
     (result) => ({ id, result: stringifyExact(result ?? null) }),
     (error: unknown) => ({ id, error: errorMessage(error) }),
