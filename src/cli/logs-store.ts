@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { loadStoreSettings } from '../config/load.ts';
 import type { FilterText } from '../inspector/read-filter.ts';
-import { describeLocation, errorMessage, isPostgres, type Queries } from '../store/database.ts';
+import { type Database, describeLocation, errorMessage, isPostgres, type Queries } from '../store/database.ts';
 import { readState } from '../store/format.ts';
 import { openDatabase } from '../store/open-database.ts';
 import { InputError } from '../util/input-error.ts';
@@ -25,8 +25,9 @@ export const withScopeFlags = (command: Command): Command =>
     .option('--tool <name>', 'only this tool')
     .option('--model <name>', 'only this model')
     .option('--label <label>', 'only requests with this x-callsieve-label')
-    .option('--fault <code>', 'only this fault, such as wrong_type')
-    .option('--since <time>', 'from this time ago (15m, 2h, 7d) or date (2030-01-31T14:00)')
+    .option('--agent <name>', 'only requests from this coding agent')
+    .option('--fault <code>', 'only this fault or suspicion, such as wrong_type')
+    .option('--since <time>', 'from this time ago (15m, 2h, 7d) or date (yesterday, 2030-01-31T14:00)')
     .option('--until <time>', 'up to this time ago or date');
 
 /** JSON.stringify leaves some characters as they are that a terminal would obey. */
@@ -48,8 +49,9 @@ export async function readStore(
   );
   if (!isPostgres(location) && !existsSync(location)) throw missing;
 
-  const database = await openDatabase(location, 'read');
+  let database: Database | undefined;
   try {
+    database = await openDatabase(location, 'read');
     if ((await readState(database)).version === 0) throw missing;
     await use(database);
   } catch (error) {
@@ -57,6 +59,6 @@ export async function readStore(
       ? error
       : new InputError(`cannot read the store at ${where}: ${errorMessage(error)}`);
   } finally {
-    await database.close();
+    await database?.close();
   }
 }

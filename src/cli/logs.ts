@@ -1,20 +1,23 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
+import { ENDINGS, OUTCOMES } from '../core/events.ts';
 import { readFilter, readWhole } from '../inspector/read-filter.ts';
 import { viewRequest } from '../inspector/request-view.ts';
+import { WHY_NOT_STORED } from '../inspector/summary-text.ts';
 import { errorMessage, type Queries } from '../store/database.ts';
 import type { Filter } from '../store/filter.ts';
 import { findRequests, type ListedRequest, listRequests, readRequest } from '../store/requests.ts';
 import { InputError } from '../util/input-error.ts';
-import { plural } from '../util/text/plural.ts';
+import { either, plural } from '../util/text/plural.ts';
 import { printable } from '../util/text/printable.ts';
 import { exportAttempt } from './logs-export.ts';
 import { formatListed, formatRequest } from './logs-format.ts';
 import { jsonLine, readStore, type StoreFlags, withScopeFlags, withStoreFlags } from './logs-store.ts';
 
-type Flags = StoreFlags & { limit: string; follow?: boolean };
+type Flags = StoreFlags & { limit?: string; follow?: boolean };
 
+const USUAL_LIMIT = 20;
 const PAGE = 500;
 const POLL_MS = 500;
 
@@ -62,7 +65,8 @@ async function follow(catchUp: () => Promise<void>): Promise<never> {
 
 function list(flags: Flags): Promise<void> {
   const filter = readFilter(flags);
-  const limit = readWhole('limit', flags.limit, 0);
+  const usualLimit = filter.conversation ? Number.MAX_SAFE_INTEGER : USUAL_LIMIT;
+  const limit = flags.limit === undefined ? usualLimit : readWhole('limit', flags.limit, 0);
   return readStore(flags, async (queries) => {
     const visit = (listed: ListedRequest) => printListed(queries, listed, flags);
     const { requests, next } = await listRequests(queries, { ...filter, limit });
@@ -77,8 +81,7 @@ function list(flags: Flags): Promise<void> {
 function show(id: string, flags: Flags): Promise<void> {
   return readStore(flags, async (queries) => {
     const [found, another] = await findRequests(queries, id.replace(/#\d+$/, ''));
-    if (!found)
-      throw new InputError(`no request "${id}" is stored. Valid ones are only counted, and old ones are deleted.`);
+    if (!found) throw new InputError(`no request "${id}" is stored. ${WHY_NOT_STORED}`);
     if (another) throw new InputError(`more than one id begins with "${id}": ${found.requestId}, ${another.requestId}`);
     await print(flags.json ? jsonLine(found) : formatRequest(viewRequest(found)));
   });
@@ -103,11 +106,13 @@ function exportCalls(flags: Flags): Promise<void> {
 const withFilterFlags = (command: Command): Command =>
   withScopeFlags(withStoreFlags(command))
     .option('--path <pointer>', 'only this argument, such as /items/0/qty')
-    .option('--outcome <outcome>', 'only requests that ended so: repaired, retried, rejected, observed or failed');
+    .option('--outcome <outcome>', `only requests that ended so: ${either(OUTCOMES)}`)
+    .option('--ending <ending>', `only requests whose client got this: ${either(ENDINGS)}`)
+    .option('--conversation <id>', "only this conversation's requests");
 
 export const command = withFilterFlags(new Command('logs'))
-  .description('list the latest requests that had an invalid call')
-  .option('-n, --limit <number>', 'how many', '20')
+  .description('list the latest requests that had a fault or a suspicion, or failed')
+  .option('-n, --limit <number>', `how many (default: ${USUAL_LIMIT}, or all of a conversation)`)
   .option('-f, --follow', 'go on with new ones as they come')
   .option('--json', 'print each whole, as a line of JSON')
   .action(list);

@@ -1,22 +1,39 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import type { Overview } from '../store/overview.ts';
+import type { RequestListPage } from '../store/requests.ts';
 import type { Store } from '../store/store.ts';
 import { InputError } from '../util/input-error.ts';
 import { type FilterText, readFilter, readWhole } from './read-filter.ts';
 import { viewRequest } from './request-view.ts';
+import { WHY_NOT_STORED } from './summary-text.ts';
 
 export interface InspectorOptions {
   store: Store;
   token: string;
 }
 
-/** `failure` says why new events are not being stored. */
-export type OverviewReply = Overview & { failure?: string };
+/** What a reply may lack. */
+export interface Backlog {
+  /** Why new events are not being stored. */
+  failure?: string;
+  /** Some requests have ended, and are not written yet. */
+  hasUnwritten: boolean;
+}
+
+export type OverviewReply = Overview & Backlog;
+export type ListReply = RequestListPage & Backlog;
 
 type Query = FilterText & { before?: string; after?: string; limit?: string };
 
 const PAGE = { usual: 50, most: 500 };
+/** A batch is written four times a second, so an event that has waited this long is held up. */
+const LATE_MS = 1500;
+
+function backlogOf({ failure, waitingMs }: Store): Backlog {
+  const late = 'The store is locked or slow, so the latest requests are not shown yet. They wait in memory.';
+  return { failure: failure ?? ((waitingMs ?? 0) > LATE_MS ? late : undefined), hasUnwritten: waitingMs !== undefined };
+}
 
 /**
  * Tokens are compared by their digests, which all have one length, so that timing does not reveal the token's length.
@@ -46,18 +63,19 @@ export async function api(app: FastifyInstance, { store, token }: InspectorOptio
   );
 
   app.get('/overview', async (request): Promise<OverviewReply> => {
-    const { path: _, outcome: __, ...scope } = readFilter(readQuery(request.query));
-    return { ...(await store.overview(scope)), failure: store.failure };
+    const { model, label, agent, tool, fault, since, until } = readFilter(readQuery(request.query));
+    return { ...(await store.overview({ model, label, agent, tool, fault, since, until })), ...backlogOf(store) };
   });
 
-  app.get('/requests', async (request) => {
+  app.get('/requests', async (request): Promise<ListReply> => {
     const query = readQuery(request.query);
-    return store.list({
+    const page = await store.list({
       ...readFilter(query),
       before: query.before ? readWhole('before', query.before, 0) : undefined,
       after: query.after ? readWhole('after', query.after, 0) : undefined,
       limit: query.limit ? readWhole('limit', query.limit, 1, PAGE.most) : PAGE.usual,
     });
+    return { ...page, ...backlogOf(store) };
   });
 
   app.get<{ Params: { id: string } }>('/requests/:id', async ({ params }, reply) => {
@@ -65,7 +83,7 @@ export async function api(app: FastifyInstance, { store, token }: InspectorOptio
     if (found && !another) return viewRequest(found);
     const message = found
       ? 'More than one id begins so.'
-      : 'No such request is stored. Valid requests are only counted, and old ones are deleted.';
+      : `No such request is stored yet. ${backlogOf(store).failure ?? WHY_NOT_STORED}`;
     return reply.code(404).send({ error: { message } });
   });
 }

@@ -8,8 +8,11 @@ import { clip } from '../util/text/clip.ts';
 
 export interface Mark {
   path: string;
-  /** `bad` marks a fault, `fixed` a value that had one before a retry or repair, and `rule` what the schema asks. */
-  tone: 'bad' | 'fixed' | 'rule';
+  /**
+   * `bad` marks a fault, `suspect` a suspicion, and `rule` what the schema asks. After a retry or repair, `fixed` marks
+   * a value that had a fault, and `changed` one that had none.
+   */
+  tone: 'bad' | 'suspect' | 'rule' | 'fixed' | 'changed';
   note: string;
 }
 
@@ -96,9 +99,10 @@ class Layout {
     tellSkipped();
 
     for (const key of new Set(targets.map(({ keys }) => keys[0] ?? ''))) {
-      const faults = inside({ key }).filter(({ tone }) => tone === 'bad');
-      if (faults.length > 0 && !parent.get(key))
-        this.lines.push({ ...plain('(missing)', indent + keyOf(parent, key)), ...markOf(faults), absent: true });
+      const marks = inside({ key }).filter(({ tone }) => tone === 'bad' || tone === 'changed');
+      if (!marks[0] || parent.get(key)) continue;
+      const word = marks[0].tone === 'bad' ? '(missing)' : '(removed)';
+      this.lines.push({ ...plain(word, indent + keyOf(parent, key)), ...markOf(marks), absent: true });
     }
   }
 }
@@ -114,10 +118,13 @@ export function listJson(json: Json, marks: Mark[], depth = SHOWN.depth): Listin
   return layout.lines;
 }
 
-export const listText = (text: string): ListingLine[] =>
-  shorten(text, 4 * SHOWN.characters)
-    .split('\n')
-    .map((line) => plain(line));
+/** If the middle of a long text would be cut out with the only mentions of `wanted`, its start is cut instead. */
+export function listText(text: string, wanted?: string | null): ListingLine[] {
+  let shown = shorten(text, 4 * SHOWN.characters);
+  if (wanted && !shown.includes(wanted) && text.includes(wanted))
+    shown = shorten(`…${text.slice(text.indexOf(wanted) - SHOWN.characters / 2)}`, 4 * SHOWN.characters);
+  return shown.split('\n').map((line) => plain(line));
+}
 
 /** Lays out malformed JSON, with a mark at the syntax error. */
 function listBroken(text: string, { offset, message }: JsonError): ListingLine[] {

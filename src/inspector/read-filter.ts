@@ -1,23 +1,22 @@
 import parseDuration from 'parse-duration';
-import { OUTCOMES } from '../core/events.ts';
+import { ENDINGS, OUTCOMES } from '../core/events.ts';
 import { FAULTS, type FaultCode } from '../core/fault.ts';
 import type { Filter } from '../store/filter.ts';
 import { InputError } from '../util/input-error.ts';
+import { readDate } from './read-date.ts';
 
 /** A filter as flags or a query string give it. */
 export type FilterText = Partial<Record<keyof Filter, string>>;
 
 const DURATION = /^(\d+(\.\d+)? ?(s|m|h|d|w|sec|min|(second|minute|hour|day|week)s?) ?)+(ago)?$/;
-const DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$/;
 
-/** A date without an offset is local time, with or without a time of day. */
 function readTime(name: string, text: string, now: number): number {
   const ago = DURATION.test(text) ? parseDuration(text.replace('ago', '')) : null;
   if (ago !== null) return Math.max(0, Math.round(now - ago));
-  const time = DATE.test(text) ? Date.parse(text.length > 10 ? text : `${text}T00:00`) : Number.NaN;
-  if (!Number.isNaN(time)) return time;
+  const time = readDate(text, now);
+  if (time !== undefined) return time;
   throw new InputError(
-    `${name} must be a time ago, such as 15m, 2h or 7d, or a date, such as 2030-01-31T14:00; got "${text}"`,
+    `${name} must be a time ago, such as 15m, 2h or 7d, or a date, such as yesterday or 2030-01-31T14:00; got "${text}"`,
   );
 }
 
@@ -27,16 +26,19 @@ function oneOf<Choice extends string>(name: string, text: string, choices: reado
 }
 
 export function readFilter(
-  { model, label, tool, path, fault, outcome, since, until }: FilterText,
+  { model, label, agent, conversation, tool, path, fault, outcome, ending, since, until }: FilterText,
   now = Date.now(),
 ): Filter {
   const filter = {
     model,
     label,
+    agent,
+    conversation,
     tool,
     path: path && !path.startsWith('/') ? `/${path}` : path,
     fault: fault ? oneOf('fault', fault, Object.keys(FAULTS) as FaultCode[]) : undefined,
     outcome: outcome ? oneOf('outcome', outcome, OUTCOMES) : undefined,
+    ending: ending ? oneOf('ending', ending, ENDINGS) : undefined,
     since: since ? readTime('since', since, now) : undefined,
     until: until ? readTime('until', until, now) : undefined,
   };

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RecordedCall, RequestDone } from '../core/events.ts';
 import { stringifyExact } from '../util/json/exact.ts';
+import { isObject } from '../util/json/value.ts';
 import { clip } from '../util/text/clip.ts';
 
 export interface StoredSchema {
@@ -13,7 +14,7 @@ export interface StoredSchema {
  * together. Once that is spent, each further text is cut to `least`.
  */
 const KEPT = { one: 2 ** 18, request: 2 ** 20, least: 400 };
-const ITEMS_KEPT = 128;
+export const ITEMS_KEPT = 128;
 
 /** Returns undefined for a schema that is too large or too deeply nested to keep. */
 function writeSchema(schema: unknown): StoredSchema | undefined {
@@ -41,6 +42,7 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
   }
 
   function setAside(schema: unknown): string | undefined {
+    if (schema === undefined) return undefined;
     if (!schemas.has(schema)) {
       schemas.set(schema, room > 0 ? writeSchema(schema) : undefined);
       room -= schemas.get(schema)?.json.length ?? 0;
@@ -50,12 +52,14 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
 
   function clipCall(call: RecordedCall) {
     const kept = call.arguments && clipToRoom(call.arguments);
-    const schema = call.schema === undefined ? undefined : setAside(call.schema);
-    return { ...call, arguments: kept, schema, pinnedSchema: undefined, clipped: kept !== call.arguments || undefined };
+    const [schema, pinnedSchema] = [call.schema, call.pinnedSchema].map(setAside);
+    return { ...call, arguments: kept, schema, pinnedSchema, clipped: kept !== call.arguments || undefined };
   }
 
   const json = JSON.stringify(event, (key, value: unknown) => {
     if (typeof value === 'string') return key === 'arguments' ? value : clipToRoom(value);
+    if (isObject(value) && Array.isArray(value.calls) && value.calls.length > ITEMS_KEPT)
+      return { ...value, omittedCalls: value.calls.length - ITEMS_KEPT };
     if (!Array.isArray(value) || key === 'attempts') return value;
     const items = value.slice(0, ITEMS_KEPT);
     return key === 'calls' ? items.map(clipCall) : items;

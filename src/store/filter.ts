@@ -1,5 +1,5 @@
 import sql, { join, raw, type Sql } from 'sql-template-tag';
-import type { Outcome } from '../core/events.ts';
+import type { Ending, Outcome } from '../core/events.ts';
 import type { FaultCode } from '../core/fault.ts';
 import { storedName, storedPath } from './names.ts';
 
@@ -7,6 +7,7 @@ import { storedName, storedPath } from './names.ts';
 export interface Scope {
   model?: string;
   label?: string;
+  agent?: string;
   tool?: string;
   fault?: FaultCode;
   since?: number;
@@ -17,15 +18,20 @@ export interface Scope {
 export interface Filter extends Scope {
   path?: string;
   outcome?: Outcome;
+  ending?: Ending;
+  conversation?: string;
 }
 
 /** The filter's values in their stored form, keyed by column. */
-export const storedNames = ({ model, label, tool, fault, path, outcome }: Filter) => ({
+export const storedNames = ({ model, label, agent, conversation, tool, fault, path, outcome, ending }: Filter) => ({
   outcome,
+  ending,
   code: fault,
   tool: tool && storedName(tool),
   model: model && storedName(model),
   label: label && storedName(label),
+  agent: agent && storedName(agent),
+  conversation: conversation && storedName(conversation),
   path: path && storedPath(path),
 });
 

@@ -1,6 +1,19 @@
 import sql, { raw } from 'sql-template-tag';
 import type { Queries, Transaction } from './database.ts';
 
+/**
+ * The rows of version 1 in the columns of version 2. Version 1 recorded neither why a request failed, nor whether a
+ * retry ended in a call.
+ */
+export const VERSION_1_AS_2 = {
+  counts: `span, level, label, bucket, model, '(none)' as agent, '' as strategies, tool, code, path, latest,
+    requests, replies, answers, tokens, ms, requests - replies as failed,
+    faulty, repaired, retried, exhausted, refused, repairable, "retryTokens", "retryMs",
+    0 as "repairedToAnswer", 0 as "retriedToAnswer", 0 as "retriedToEmpty", retried as "retriedToUnknown",
+    0 as "handedBack", 0 as suspected, 0 as "suspectedToCall", 0 as "suspectedToAnswer"`,
+  faults: `*, '(none)' as agent, '' as conversation, '' as ending`,
+};
+
 /** Each migration upgrades a store by one version. A migration that has been released must never change. */
 const MIGRATIONS: ((dialect: Transaction['dialect']) => string[])[] = [
   ({ bytewiseText: text, rowKey, clustered }) => [
@@ -24,6 +37,26 @@ const MIGRATIONS: ((dialect: Transaction['dialect']) => string[])[] = [
       repaired bigint, retried bigint, exhausted bigint, refused bigint, repairable bigint,
       "retryTokens" bigint, "retryMs" bigint,
       primary key (span, level, label, bucket, model, tool, code, path)) ${clustered}`,
+  ],
+  ({ bytewiseText: text, clustered }) => [
+    `alter table callsieve_faults add column agent ${text} not null default '(none)'`,
+    `alter table callsieve_faults add column conversation ${text} not null default ''`,
+    `alter table callsieve_faults add column ending ${text} not null default ''`,
+    `create index callsieve_faults_invented on callsieve_faults (at, tool, model, label, agent, code)
+      where code = 'unknown_tool'`,
+    // The primary key grows, and SQLite can change one only by copying the table.
+    'alter table callsieve_counts rename to callsieve_counts_1',
+    `create table callsieve_counts (
+      span integer, level ${text}, label ${text}, bucket bigint, model ${text}, agent ${text}, strategies ${text},
+      tool ${text}, code ${text}, path ${text}, latest bigint,
+      requests bigint, replies bigint, answers bigint, tokens bigint, ms bigint, failed bigint,
+      faulty bigint, repaired bigint, retried bigint, exhausted bigint, refused bigint, repairable bigint,
+      "retryTokens" bigint, "retryMs" bigint,
+      "repairedToAnswer" bigint, "retriedToAnswer" bigint, "retriedToEmpty" bigint, "retriedToUnknown" bigint,
+      "handedBack" bigint, suspected bigint, "suspectedToCall" bigint, "suspectedToAnswer" bigint,
+      primary key (span, level, label, bucket, model, agent, strategies, tool, code, path)) ${clustered}`,
+    `insert into callsieve_counts select ${VERSION_1_AS_2.counts} from callsieve_counts_1`,
+    'drop table callsieve_counts_1',
   ],
 ];
 

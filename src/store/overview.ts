@@ -1,15 +1,20 @@
-import sql, { raw } from 'sql-template-tag';
 import { describeFault, type FaultCode } from '../core/fault.ts';
-import { addCounts, type Counts, MEASURES, noCounts, TRAFFIC_MEASURES } from './counts.ts';
+import { addCounts, type Counts, noCounts, TRAFFIC_MEASURES } from './counts.ts';
 import type { Queries } from './database.ts';
-import { matching, type Scope, storedNames } from './filter.ts';
-import { readState } from './format.ts';
+import type { Scope } from './filter.ts';
 import { UNDECLARED } from './names.ts';
+import {
+  type FailureCounts,
+  type InventedName,
+  readFailures,
+  readInventedNames,
+  readStrategies,
+  type StrategyCounts,
+} from './overview-lists.ts';
 import { choosePeriod, type Period } from './period.ts';
-import type { RequestSummary } from './record.ts';
-import type { CountLevel } from './request-counter.ts';
-import { matchingFaultsFirst } from './requests.ts';
-import { EVERY_LABEL } from './write.ts';
+import { listRequests, matchingFaultsFirst, readSummary } from './requests.ts';
+import { type Column, type Group, type SumOptions, sumBy } from './sums.ts';
+import { readTables } from './tables.ts';
 
 export type NamedCounts = Counts & { name: string };
 
@@ -24,43 +29,31 @@ export interface FaultPattern extends Counts {
   example?: { requestId: string; message: string };
 }
 
-/** Each list is sorted with the most faults first. */
+/** Each list is sorted with the most frequent first. */
 export interface Overview extends Period {
   total: Counts;
   /** The buckets that had requests, oldest first. */
   series: (Counts & { bucket: number })[];
   problems: FaultPattern[];
+  /** How many problems there are, listed or not. */
+  problemCount: number;
   models: NamedCounts[];
   labels: NamedCounts[];
+  agents: NamedCounts[];
   tools: NamedCounts[];
   faults: NamedCounts[];
+  suspicions: NamedCounts[];
+  strategies: StrategyCounts[];
+  failures: FailureCounts[];
+  invented: InventedName[];
+  /**
+   * Nothing is counted under these names, but stored requests match. An invented tool counts as `(undeclared)`, a name
+   * past the limits as `(other)`, and a retry's calls not at all.
+   */
+  isOnlyListed: boolean;
 }
-
-type Group = Counts & Omit<FaultPattern, 'example'> & { bucket: number; label: string; latest: number };
-type Column = 'bucket' | 'model' | 'label' | 'tool' | 'code' | 'path';
 
 const PROBLEMS = 30;
-const SUMS = raw(MEASURES.map((measure) => `sum("${measure}") as "${measure}"`).join(', '));
-
-function levelOf(uses: (column: Column) => boolean): CountLevel {
-  if (uses('path')) return 'argument';
-  if (uses('code')) return uses('tool') ? 'tool_code' : 'code';
-  return uses('tool') ? 'tool' : 'request';
-}
-
-function sumBy(queries: Queries, period: Period, scope: Scope, columns: Column[], limit = 10_000): Promise<Group[]> {
-  const names: Partial<Record<Column, string>> = storedNames(scope);
-  const level = levelOf((column) => columns.includes(column) || Boolean(names[column]));
-  const labels = names.label || columns.includes('label') ? sql`label > ${EVERY_LABEL}` : sql`label = ${EVERY_LABEL}`;
-  const wanted = matching(
-    { ...names, level },
-    sql`span = ${period.span} and ${labels} and bucket >= ${period.since} and bucket < ${period.until}`,
-  );
-  const groups = raw(columns.join(', '));
-  return queries.all<Group>(sql`
-    select ${groups}, max(latest) as latest, ${SUMS} from callsieve_counts where ${wanted}
-    group by ${groups} order by faulty desc, requests desc, ${groups} limit ${limit}`);
-}
 
 const countsOf = (group: Counts): Counts => addCounts(noCounts(), group);
 
@@ -73,12 +66,19 @@ const withTraffic = (sample: Counts | undefined, faults: Counts | undefined): Co
   ...(sample && Object.fromEntries(TRAFFIC_MEASURES.map((measure) => [measure, sample[measure]]))),
 });
 
+/** The rows by tool are the most numerous, so they are read only once and summed again here. */
+function overAllModels(groups: Group[]): Group[] {
+  const byTool = new Map<string, Group>();
+  for (const group of groups) {
+    const sum = byTool.get(group.tool);
+    if (sum) addCounts(sum, group);
+    else byTool.set(group.tool, { ...group });
+  }
+  return [...byTool.values()].sort((a, b) => b.requests - a.requests);
+}
+
 async function exampleOf(queries: Queries, { latest, tool, code, path }: Group): Promise<FaultPattern['example']> {
-  const [row] = await queries.all<{ summary: string }>(
-    sql`select summary from callsieve_requests where position = ${latest}`,
-  );
-  if (!row) return undefined;
-  const { requestId, faults }: RequestSummary = JSON.parse(row.summary);
+  const { requestId = '', faults = [] } = (await readSummary(queries, latest)) ?? {};
   const [fault] = matchingFaultsFirst(faults, { tool, fault: code, path });
   if (!fault) return undefined;
   // Invented tools are all grouped as `(undeclared)`, so the example's message has to give the name.
@@ -86,14 +86,21 @@ async function exampleOf(queries: Queries, { latest, tool, code, path }: Group):
   return { requestId, message: lacksName ? describeFault(fault) : fault.message };
 }
 
-export async function readOverview(queries: Queries, scope: Scope, now = Date.now()): Promise<Overview> {
-  await readState(queries);
-  const period = await choosePeriod(queries, scope, now);
-  const faultSums = (columns: Column[], limit?: number) => sumBy(queries, period, scope, columns, limit);
-  const samples = (columns: Column[]) => sumBy(queries, period, { ...scope, fault: undefined }, columns);
+export async function readOverview(
+  queries: Queries,
+  scope: Scope,
+  now = Date.now(),
+  problemLimit = PROBLEMS,
+): Promise<Overview> {
+  const tables = await readTables(queries);
+  const period = await choosePeriod(queries, tables, scope, now);
+  const source = { queries, tables, period };
+  const faultSums = (columns: Column[], options?: SumOptions) => sumBy(source, scope, columns, options);
+  const samples = (columns: Column[]) => sumBy(source, { ...scope, fault: undefined }, columns);
+  const calls = await samples(['model', 'tool']);
 
   async function breakDown(column: Column): Promise<[key: string | number, counts: Counts][]> {
-    const all = await samples([column]);
+    const all = column === 'tool' ? overAllModels(calls) : await samples([column]);
     const faultsByKey = new Map((scope.fault ? await faultSums([column]) : all).map((group) => [group[column], group]));
     return all.map((sample) => [sample[column], withTraffic(sample, faultsByKey.get(sample[column]))]);
   }
@@ -102,19 +109,21 @@ export async function readOverview(queries: Queries, scope: Scope, now = Date.no
       .map(([name, counts]) => ({ name: String(name), ...counts }))
       .sort((a, b) => b.faulty - a.faulty);
 
-  const [worst, calls, tools, models, labels, codes, buckets] = await Promise.all([
-    faultSums(['model', 'tool', 'code', 'path'], PROBLEMS),
-    samples(['model', 'tool']),
+  const [worst, tools, models, labels, agents, codes, buckets, strategies, invented] = await Promise.all([
+    faultSums(['model', 'tool', 'code', 'path'], { limit: problemLimit, isFaultyOnly: true }),
     named('tool'),
     named('model'),
     named('label'),
+    named('agent'),
     faultSums(['code']),
     breakDown('bucket'),
+    readStrategies(source, scope),
+    readInventedNames(source, scope),
   ]);
   const series = buckets.map(([bucket, counts]) => ({ bucket: Number(bucket), ...counts }));
   series.sort((a, b) => a.bucket - b.bucket);
   const total = series.reduce(addCounts, noCounts());
-  const faults = codes.map((group) => ({ name: group.code, ...withTraffic(total, group) }));
+  const findings = codes.map((group) => ({ name: group.code, ...withTraffic(total, group) }));
 
   async function toPattern(group: Group): Promise<FaultPattern> {
     const { model, tool, code, path } = group;
@@ -124,6 +133,22 @@ export async function readOverview(queries: Queries, scope: Scope, now = Date.no
         : calls.find((called) => called.model === model && called.tool === tool);
     return { model, tool, code, path, ...withTraffic(sample, group), example: await exampleOf(queries, group) };
   }
-  const problems = await Promise.all(worst.map(toPattern));
-  return { ...period, total, series, problems, models, labels, tools, faults };
+  const isListed = async () => (await listRequests(queries, { ...scope, limit: 1 })).requests.length > 0;
+  return {
+    ...period,
+    total,
+    series,
+    problems: await Promise.all(worst.map(toPattern)),
+    problemCount: worst[0]?.groups ?? 0,
+    models,
+    labels,
+    agents,
+    tools,
+    faults: findings.filter(({ faulty }) => faulty > 0),
+    suspicions: findings.filter(({ suspected }) => suspected > 0).sort((a, b) => b.suspected - a.suspected),
+    strategies,
+    failures: await readFailures(source, scope, total),
+    invented,
+    isOnlyListed: total.requests === 0 && (await isListed()),
+  };
 }

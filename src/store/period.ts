@@ -2,6 +2,7 @@ import sql from 'sql-template-tag';
 import { BUCKETS_KEPT, bucketOf, DAY, SPANS } from './buckets.ts';
 import type { Queries } from './database.ts';
 import type { Scope } from './filter.ts';
+import type { Tables } from './tables.ts';
 import { EVERY_LABEL } from './write.ts';
 
 /** A period that consists of whole buckets, each `span` milliseconds long. */
@@ -15,10 +16,10 @@ export interface Period {
  * Widens the scope's times to whole buckets. It picks the shortest span that needs at most `BUCKETS_KEPT` buckets and
  * has lost none of them to retention.
  */
-export async function choosePeriod(queries: Queries, scope: Scope, now: number): Promise<Period> {
+export async function choosePeriod(queries: Queries, tables: Tables, scope: Scope, now: number): Promise<Period> {
   const end = Math.min(scope.until ?? now + 1, now + 1);
   const countedSince = (span: number, start: number) => sql`
-    select span, min(bucket) as first, sum(requests) as requests from callsieve_counts
+    select span, min(bucket) as first, sum(requests) as requests from ${tables.counts}
     where span = ${span} and level = 'request' and label = ${EVERY_LABEL} and bucket >= ${start} group by span`;
 
   let span: number = DAY;

@@ -4,18 +4,23 @@ import { bucketOf, DAY, MINUTE } from './buckets.ts';
 import { addCounts, type Counts, countRequest, NO_FAULTS, noCounts } from './counts.ts';
 import { admit, NONE, storedPath, UNDECLARED } from './names.ts';
 import { endOf, isUndeclared } from './record.ts';
+import { recoveryOf } from './recovery.ts';
 
 /**
  * Says which of tool, code and path a row is grouped by; the other columns are empty. A request counts once in each row
- * that it touches, however many faults it has, so one level cannot be summed from another.
+ * that it touches, however many faults it has, so one level cannot be summed from another. A `failure` row has a
+ * failed request's error as its code.
  */
-export type CountLevel = 'request' | 'tool' | 'code' | 'tool_code' | 'argument';
+export type CountLevel = 'request' | 'tool' | 'code' | 'tool_code' | 'argument' | 'failure';
 
 export interface CountRow {
   level: CountLevel;
   minute: number;
   model: string;
   label: string;
+  agent: string;
+  /** The request's `Recovery.strategies`, joined by spaces. No query needs them for each argument. */
+  strategies: string;
   tool: string;
   code: string;
   path: string;
@@ -44,8 +49,8 @@ function innerMap<Key, Inner>(outer: Map<Key, Map<string, Inner>>, key: Key): Ma
 /** Counts requests by the minute, in memory. */
 export class RequestCounter {
   #rows: CountRow[] = [];
-  /** An index of the same rows, by minute, model and label. */
-  readonly #scopes = new Map<number, Map<string, Map<string, Map<string, CountRow>>>>();
+  /** An index of the same rows, by minute, model, label and agent. */
+  readonly #scopes = new Map<number, Map<string, Map<string, Map<string, Map<string, CountRow>>>>>();
   #nameLimits = newNameLimits();
   #day = 0;
 
@@ -65,37 +70,47 @@ export class RequestCounter {
     const { models, labels, tools, paths } = this.#nameLimits;
     const model = admit(models, event.model || NONE);
     const label = admit(labels, event.label || NONE);
-    const scope = innerMap(innerMap(innerMap(this.#scopes, minute), model), label);
-    const touched: CountRow[] = [];
+    const agent = event.agent ?? NONE;
+    const scope = innerMap(innerMap(innerMap(innerMap(this.#scopes, minute), model), label), agent);
+    const recovery = recoveryOf(event);
+    const touched: string[] = [];
 
     const add = (counts: Counts, level: CountLevel, tool = '', code = '', path = '') => {
       // A valid request needs only the last two kinds of key, which take no string concatenation.
-      const key = code ? `${level}\0${tool}\0${code}\0${path}` : level === 'tool' ? tool : '\0';
+      const place = code ? `${level}\0${tool}\0${code}\0${path}` : level === 'tool' ? tool : '\0';
+      if (touched.includes(place)) return;
+      touched.push(place);
+      const isByStrategy = level !== 'argument' && (counts.faulty || counts.suspected);
+      const strategies = recovery && isByStrategy ? recovery.strategies.join(' ') : '';
+      const key = strategies ? `${place}\0${strategies}` : place;
       let row = scope.get(key);
       if (!row) {
-        row = { level, minute, model, label, tool, code, path, counts: noCounts(), latest: '' };
+        row = { level, minute, model, label, agent, strategies, tool, code, path, counts: noCounts(), latest: '' };
         scope.set(key, row);
         this.#rows.push(row);
-      } else if (touched.includes(row)) return;
-      touched.push(row);
+      }
       addCounts(row.counts, counts);
       row.latest = event.requestId;
     };
 
-    const counts = countRequest(event);
+    const counts = countRequest(event, recovery);
     add(counts, 'request');
+    if (event.error) add(counts, 'failure', '', event.error);
     const [first] = event.attempts;
     if (!first || counts.replies === 0) return true;
-    for (const fault of first.faults) {
-      const tool = isUndeclared(first, fault) ? UNDECLARED : fault.tool ? admit(tools, fault.tool) : '';
-      add(counts, 'code', '', fault.code);
-      add(counts, 'argument', tool, fault.code, fault.path ? admit(paths, storedPath(fault.path)) : '');
+    for (const finding of counts.faulty ? first.faults : (first.suspicions ?? [])) {
+      const tool = isUndeclared(first, finding) ? UNDECLARED : finding.tool ? admit(tools, finding.tool) : '';
+      add(counts, 'code', '', finding.code);
+      add(counts, 'argument', tool, finding.code, finding.path ? admit(paths, storedPath(finding.path)) : '');
       if (!tool) continue;
       add(counts, 'tool', tool);
-      add(counts, 'tool_code', tool, fault.code);
+      add(counts, 'tool_code', tool, finding.code);
     }
+    // A call whose faults are past the last one listed is faulty all the same.
+    for (const { name, declared, faultCount } of first.calls)
+      if (faultCount) add(counts, 'tool', declared ? admit(tools, name) : UNDECLARED);
     // A valid call is not counted as faulty because another call in the same reply was.
-    const withoutFaults = counts.faulty ? { ...counts, ...NO_FAULTS } : counts;
+    const withoutFaults = recovery ? { ...counts, ...NO_FAULTS } : counts;
     for (const { name, declared } of first.calls)
       add(withoutFaults, 'tool', declared ? admit(tools, name) : UNDECLARED);
     return true;

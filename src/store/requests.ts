@@ -5,6 +5,7 @@ import { type Filter, matching, storedNames } from './filter.ts';
 import { readState } from './format.ts';
 import { storedName } from './names.ts';
 import { type ListedFault, type RequestSummary, type StoredRequest, toolNames } from './record.ts';
+import { readTables } from './tables.ts';
 
 export type ListedRequest = RequestSummary & { position: number };
 
@@ -21,6 +22,8 @@ export interface RequestListPage {
   next: number;
 }
 
+const SCHEMA_FIELDS = ['schema', 'pinnedSchema'] as const;
+
 /** The faults that the filter asks for come first, since a list may show only one. */
 export function matchingFaultsFirst(faults: ListedFault[], filter: Filter): ListedFault[] {
   const { tool, code, path } = storedNames(filter);
@@ -31,7 +34,7 @@ export function matchingFaultsFirst(faults: ListedFault[], filter: Filter): List
 
 /** The faults table is narrow and is indexed only by position, so that any mix of filters costs one quick scan. */
 export async function listRequests(queries: Queries, query: ListQuery): Promise<RequestListPage> {
-  const { position: head } = await readState(queries);
+  const { position: head, faults } = await readTables(queries);
   const { after, before = head + 1, since, until, limit } = query;
   const order = raw(after === undefined ? 'desc' : 'asc');
   const wanted = matching(
@@ -43,7 +46,7 @@ export async function listRequests(queries: Queries, query: ListQuery): Promise<
   const rows = await queries.all<{ position: number; summary: string }>(sql`
     select position, summary from callsieve_requests
     where position in (
-      select distinct position from callsieve_faults where ${wanted} order by position ${order} limit ${limit})
+      select distinct position from ${faults} where ${wanted} order by position ${order} limit ${limit})
     order by position ${order}`);
   const requests = rows.map(({ position, summary: json }) => {
     const summary: RequestSummary = JSON.parse(json);
@@ -51,6 +54,13 @@ export async function listRequests(queries: Queries, query: ListQuery): Promise<
   });
   const lastOfFull = after === undefined ? undefined : requests[limit - 1];
   return { requests, next: lastOfFull?.position ?? head };
+}
+
+export async function readSummary(queries: Queries, position: number): Promise<RequestSummary | undefined> {
+  const [row] = await queries.all<{ summary: string }>(
+    sql`select summary from callsieve_requests where position = ${position}`,
+  );
+  return row && JSON.parse(row.summary);
 }
 
 /** Reads a whole request and puts its schemas back in place. Returns undefined if retention has deleted it. */
@@ -61,12 +71,12 @@ export async function readRequest(queries: Queries, position: number): Promise<S
   if (!row) return undefined;
   const request: StoredRequest = JSON.parse(row.event);
   const calls = request.attempts.flatMap(({ calls, repair }) => [...calls, ...(repair?.calls ?? [])]);
-  for (const hash of new Set(calls.flatMap(({ schema }) => schema ?? []))) {
+  for (const hash of new Set(calls.flatMap((call) => SCHEMA_FIELDS.flatMap((field) => call[field] ?? [])))) {
     const [found] = await queries.all<{ schema: string }>(
       sql`select schema from callsieve_schemas where hash = ${hash}`,
     );
     const schema: unknown = found && parseExact(found.schema);
-    for (const call of calls) if (call.schema === hash) call.schema = schema;
+    for (const call of calls) for (const field of SCHEMA_FIELDS) if (call[field] === hash) call[field] = schema;
   }
   return request;
 }

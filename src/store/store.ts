@@ -10,7 +10,7 @@ import type { ListQuery, RequestListPage } from './requests.ts';
 import { StoreThread } from './thread.ts';
 import { type Batch, WriteBuffer } from './write-buffer.ts';
 
-/** Keeps the requests that had faults, and counts all. A query that the store cannot answer rejects with the cause. */
+/** Keeps the requests that went wrong, and counts all. A query that the store cannot answer rejects with the cause. */
 export interface Store extends Sink {
   list(query: ListQuery): Promise<RequestListPage>;
   /** Finds the request with this id, or else up to two whose ids begin with it. */
@@ -18,6 +18,8 @@ export interface Store extends Sink {
   overview(scope: Scope): Promise<Overview>;
   /** The message that was reported about failing writes. It is cleared once they succeed again. */
   readonly failure?: string;
+  /** How long the oldest event that is not written yet has waited. It is undefined if none waits. */
+  readonly waitingMs?: number;
   close(): Promise<void>;
 }
 
@@ -43,6 +45,8 @@ class BatchedStore implements Store {
   #flushing?: Promise<void>;
   #closing?: Promise<void>;
   #failed?: { at: number; cause: string };
+  /** When the oldest event came, of those in the buffer and of those in `#unwritten`. */
+  #oldest: { buffered?: number; unwritten?: number } = {};
   #position = 0;
   #pruned = { at: Number.NEGATIVE_INFINITY, position: 0 };
 
@@ -54,8 +58,14 @@ class BatchedStore implements Store {
     this.#opened = this.#flush();
   }
 
+  get waitingMs(): number | undefined {
+    const since = this.#oldest.unwritten ?? this.#oldest.buffered;
+    return since && performance.now() - since;
+  }
+
   emit(event: SieveEvent): void {
     if (event.event !== 'request_done' || this.#closing) return;
+    this.#oldest.buffered ??= performance.now();
     if (!this.#buffer.add(event)) this.#fail(this.#failed?.cause ?? 'it is slower than the requests');
     else if (this.#buffer.isLarge) void this.#flush();
   }
@@ -103,9 +113,11 @@ class BatchedStore implements Store {
   /** Returns false if nothing was waiting to be written. */
   async #write(): Promise<boolean> {
     if (!this.#unwritten && this.#buffer.isEmpty) return false;
+    if (!this.#unwritten) this.#oldest = { unwritten: this.#oldest.buffered };
     this.#unwritten ??= this.#buffer.take();
     this.#position = await this.#thread.run('write', this.#unwritten);
     this.#unwritten = undefined;
+    this.#oldest.unwritten = undefined;
     return true;
   }
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { RequestDone } from '../core/events.ts';
 import { clipEvent, type StoredSchema } from './clip-event.ts';
-import { type RequestSummary, summarise } from './record.ts';
+import { isKept, type RequestSummary, summarise } from './record.ts';
 import { type CountRow, RequestCounter } from './request-counter.ts';
 
 export interface Batch {
   /** `writer` and `number` identify a batch, so that one that is sent again is not counted twice. */
   writer: string;
   number: number;
-  /** The requests that had faults. */
+  /** The requests that are kept, and not only counted. */
   records: { summary: RequestSummary; json: string }[];
   schemas: StoredSchema[];
   countRows: CountRow[];
@@ -29,7 +29,7 @@ export class WriteBuffer {
   /** Returns false if the buffer had no room for some of the event. */
   add(event: RequestDone): boolean {
     const counted = this.#counter.count(event);
-    if (event.attempts.every(({ faults }) => faults.length === 0)) return counted;
+    if (!isKept(event)) return counted;
     if (this.#size >= MAX_WAITING) return false;
     const { json, schemas } = clipEvent(event);
     for (const schema of schemas) {

@@ -4,7 +4,7 @@ import { addCounts, type Counts, MEASURES } from './counts.ts';
 import type { Database, Row, Transaction } from './database.ts';
 import { migrate } from './format.ts';
 import { NONE } from './names.ts';
-import { toolNames } from './record.ts';
+import { type RequestSummary, toolNames } from './record.ts';
 import type { CountRow } from './request-counter.ts';
 import type { Batch } from './write-buffer.ts';
 
@@ -13,26 +13,38 @@ import type { Batch } from './write-buffer.ts';
  */
 export const EVERY_LABEL = '';
 
-const ADD_COUNTS = `on conflict (span, level, label, bucket, model, tool, code, path) do update set
+const ADD_COUNTS = `on conflict (span, level, label, bucket, model, agent, strategies, tool, code, path) do update set
   latest = case when excluded.latest > 0 then excluded.latest else callsieve_counts.latest end,
   ${MEASURES.map((measure) => `"${measure}" = callsieve_counts."${measure}" + excluded."${measure}"`).join(', ')}`;
 
 function toTableRows(countRows: CountRow[], positions: Map<string, number>, now: number): Row[] {
   const rows = new Map<string, Row & Counts & { latest: number }>();
-  for (const { level, minute, label: own, model, tool, code, path, counts, latest: id } of countRows) {
+  for (const { minute, label: own, counts, latest: id, ...names } of countRows) {
+    const joined = Object.values(names).join('\0');
     const latest = positions.get(id) ?? 0;
     for (const span of SPANS) {
       const bucket = bucketOf(minute, span);
       if (bucket < oldestBucketKept(span, now)) continue;
       for (const label of [own, EVERY_LABEL]) {
-        const key = [span, level, label, bucket, model, tool, code, path].join('\0');
+        const key = `${span}\0${label}\0${bucket}\0${joined}`;
         const row = rows.get(key);
         if (row) Object.assign(addCounts(row, counts), { latest: Math.max(row.latest, latest) });
-        else rows.set(key, { span, level, label, bucket, model, tool, code, path, latest, ...counts });
+        else rows.set(key, { span, label, bucket, ...names, latest, ...counts });
       }
     }
   }
   return [...rows.values()];
+}
+
+/** Lists search these rows. A request that failed with no finding gets one with an empty code, so that it is listed. */
+function toFaultRows(summary: RequestSummary, position: number): Row[] {
+  const { at, outcome, ending = '', model, label = NONE, agent = NONE, conversation = '' } = summary;
+  const findings = [...summary.faults, ...(summary.suspicions ?? [])].flatMap((finding) =>
+    toolNames(finding).map((tool) => ({ code: finding.code, tool, path: finding.path ?? '' })),
+  );
+  const request = { position, at, outcome, ending, model, label, agent, conversation };
+  const rows = findings.length > 0 ? findings : [{ code: '', tool: '', path: '' }];
+  return rows.map((finding, number) => ({ ...request, number, ...finding }));
 }
 
 /**
@@ -59,16 +71,12 @@ export function writeBatch(database: Database, batch: Batch, now = Date.now()): 
     const faults: Row[] = [];
     const positions = new Map<string, number>();
     for (const record of batch.records) {
-      const { requestId: id, at, outcome, model, label = NONE } = record.summary;
+      const { requestId: id, at } = record.summary;
       const summary = JSON.stringify(record.summary);
       position += summary.length + record.json.length;
       positions.set(id, position);
       requests.push({ position, id, at, summary, event: record.json });
-      for (const fault of record.summary.faults) {
-        const { code, path } = fault;
-        for (const tool of toolNames(fault))
-          faults.push({ position, number: faults.length, at, outcome, code, tool, model, label, path: path ?? '' });
-      }
+      faults.push(...toFaultRows(record.summary, position));
     }
 
     const schemas = batch.schemas.map(({ hash, json }) => ({ hash, position, schema: json }));

@@ -1,45 +1,17 @@
-import { type Browser, chromium, type Page } from 'playwright-core';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { newFile } from '../store/stores.ts';
 import { ask, calling, wrongAtFirst } from '../store/traffic.ts';
-import { findProgram } from '../support/programs.ts';
 import { startProxy } from '../support/proxy.ts';
 import { startUpstream } from '../support/upstream.ts';
+import { describeInChromium, expectText, openPage, TOKEN, textOf } from './browser.ts';
 
-const CHROMIUM = findProgram('Chromium', ['chromium', 'chromium-browser', 'google-chrome']);
-const TOKEN = 'a+token/with=signs&more';
+async function visit(hash?: string) {
+  const upstream = await startUpstream(wrongAtFirst());
+  const { url } = await startProxy({ upstream: upstream.url, store: newFile(), adminToken: TOKEN });
+  return { page: await openPage(url, hash), url, upstream };
+}
 
-describe.skipIf(!CHROMIUM)('in Chromium', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-background-networking'] });
-    return () => browser.close();
-  });
-
-  /** The test fails if the page throws, breaks its policy, loads from elsewhere or puts the token in a URL. */
-  async function visit(hash = `#token=${TOKEN}`) {
-    const upstream = await startUpstream(wrongAtFirst());
-    const { url } = await startProxy({ upstream: upstream.url, store: newFile(), adminToken: TOKEN });
-    const context = await browser.newContext();
-    const troubles: string[] = [];
-    context.on('weberror', (error) => troubles.push(error.error().message));
-    context.on('console', (message) => /Content.Security/.test(message.text()) && troubles.push(message.text()));
-    context.on(
-      'request',
-      (request) => (!request.url().startsWith(url) || request.url().includes('signs')) && troubles.push(request.url()),
-    );
-    onTestFinished(async () => {
-      await context.close();
-      expect(troubles).toEqual([]);
-    });
-    const page = await context.newPage();
-    await page.goto(`${url}/_callsieve/${hash}`);
-    return { page, url, upstream };
-  }
-
-  const textOf = (page: Page, selector: string) =>
-    expect.poll(() => page.locator(selector).allInnerTexts(), { timeout: 20_000 });
-
+describeInChromium(() => {
   test('the overview fills by itself, and leads to one rejected call beside its schema', async () => {
     const { page, url, upstream } = await visit();
     await textOf(page, '.command').toEqual([expect.stringContaining(`curl ${url}/v1/chat/completions`)]);
@@ -69,7 +41,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
 
     const tab = await page.context().newPage();
     await tab.goto(page.url());
-    await textOf(tab, '.attempt h2').toEqual(['Attempt 1', 'Attempt 2']);
+    await textOf(tab, '.attempt h2').toEqual(['Attempt 1', 'Attempt 2 by feedback']);
   });
 
   test('the list is live, keeps its filter in the URL, and works by keyboard', async () => {
@@ -83,6 +55,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     await textOf(page, '.request').toHaveLength(1);
     await page.reload();
     for (const model of ['small', 'large']) await ask(url, { model });
+    await page.locator('.request').nth(1).waitFor();
     await textOf(page, '.request').toEqual([expect.stringContaining('large'), expect.stringContaining('large')]);
 
     await page.getByRole('button', { name: 'pause' }).focus();
@@ -113,12 +86,21 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     }
   });
 
+  test('a token that was copied with an ellipsis is refused, and a label keeps its accents', async () => {
+    const { page, url } = await visit('#token=a+token…');
+    await expectText(page, '[role=alert]', /not the admin token/);
+    await ask(url, { headers: { 'x-callsieve-label': Buffer.from('café').toString('latin1') } });
+    await page.getByLabel('Admin token').fill(TOKEN);
+    await page.keyboard.press('Enter');
+    await expectText(page, '[aria-label="By label"]', /café/);
+  });
+
   test('without the token the page only asks for it', async () => {
     const { page, url } = await visit('#/requests');
     await ask(url);
     await page.getByLabel('Admin token').fill('wrong');
     await page.keyboard.press('Enter');
-    await textOf(page, '[role=alert]').toEqual([expect.stringContaining('refused that token')]);
+    await textOf(page, '[role=alert]').toEqual([expect.stringContaining('not the admin token')]);
     expect(await page.content()).not.toContain('stock_check');
     await page.getByLabel('Admin token').fill(TOKEN);
     await page.keyboard.press('Enter');

@@ -3,34 +3,10 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import sql from 'sql-template-tag';
 import { expect, onTestFinished, test } from 'vitest';
-import type { RequestDone } from '../../src/core/events.ts';
 import { BIN } from '../support/proxy.ts';
-import { ago, attempt, faulty, invented, passed, rejected, retried, STOCK_SCHEMA } from './events.ts';
+import { callsieve, ENV, reading } from './commands.ts';
+import { ago, attempt, faulty, invented, passed, rejected, retried, retry, STOCK_SCHEMA } from './events.ts';
 import { describeBoth, holding, newFile } from './stores.ts';
-
-const ENV = { PATH: process.env.PATH, NO_COLOR: '1' };
-
-function callsieve(args: string, env = {}) {
-  const { stdout, stderr, status } = spawnSync(process.execPath, [BIN, ...args.split(' ')], {
-    encoding: 'utf8',
-    env: { ...ENV, ...env },
-  });
-  return {
-    stdout,
-    stderr,
-    status,
-    json: () =>
-      stdout
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => JSON.parse(line)),
-  };
-}
-
-async function reading(events: RequestDone[], location = newFile()) {
-  await holding(location, events);
-  return (args: string) => callsieve(args, { CALLSIEVE_STORE: location });
-}
 
 describeBoth((newLocation) => {
   test('logs lists the latest matches, oldest first', async () => {
@@ -76,7 +52,9 @@ describeBoth((newLocation) => {
 });
 
 test('logs show marks the bad value in place, and tells the rest of the story', async () => {
-  const run = await reading([retried({ requestId: 'abcdef' }, faulty({ arguments: '{"库存":1,"count":"42"}' }))]);
+  const second = retry({ calls: [{ name: 'stock_check', declared: true, arguments: '{"库存":1,"count":42}' }] });
+  const attempts = [faulty({ arguments: '{"库存":1,"count":"42"}' }), second];
+  const run = await reading([retried({ requestId: 'abcdef', attempts })]);
   expect(run('logs show abc').stdout.split('\n').slice(3)).toEqual([
     'Attempt 1  invalid  40ms  120 tokens',
     '  stock_check',
@@ -94,10 +72,10 @@ test('logs show marks the bad value in place, and tells the rest of the story', 
     '  Feedback',
     '    Not run: /count must be an integer, got the string "42"',
     '',
-    'Attempt 2  valid  delivered  40ms  120 tokens',
+    'Attempt 2  by feedback  valid  delivered  40ms  120 tokens',
     '  stock_check',
     '    {',
-    '      "sku": "A-1",',
+    '      "库存": 1,',
     '      "count": 42  ← fixed',
     '    }',
     '',
@@ -197,7 +175,7 @@ test('each mistake ends with status 2 and its cause, and creates nothing', async
     'logs show z': 'no request "z" is stored',
     'logs --fault wrongtype': 'fault must be one of',
     'logs -n many': 'limit must be a whole number',
-    'stats --since yesterday': 'since must be a time ago',
+    'stats --since soon': 'since must be a time ago',
   };
   for (const [args, cause] of Object.entries(causes))
     expect(callsieve(args, { CALLSIEVE_STORE: path })).toMatchObject({

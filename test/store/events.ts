@@ -23,7 +23,9 @@ export function faulty(call: Partial<RecordedCall> = {}, fault: Partial<Attempt[
   const { name = 'stock_check' } = call;
   const message = fault.message ?? '/count must be an integer, got the string "42"';
   return attempt({
-    calls: [{ name, declared: true, arguments: '{"sku":"A-1","count":"42"}', schema: STOCK_SCHEMA, ...call }],
+    calls: [
+      { name, declared: true, arguments: '{"sku":"A-1","count":"42"}', schema: STOCK_SCHEMA, faultCount: 1, ...call },
+    ],
     faults: [
       {
         code: 'wrong_type',
@@ -61,15 +63,43 @@ export const passed = (changes: Partial<RequestDone> = {}): RequestDone => ({
 
 const CORRECTED = { name: 'stock_check', declared: true, arguments: '{"sku":"A-1","count":42}' };
 
+export const retry = (changes: Partial<Attempt> = {}): Attempt =>
+  attempt({ attempt: 2, strategy: 'feedback', delivered: true, ...changes });
+
 export const retried = (changes: Partial<RequestDone> = {}, first = faulty()): RequestDone =>
-  passed({ outcome: 'retried', attempts: [first, attempt({ attempt: 2, calls: [CORRECTED] })], ...changes });
+  passed({ outcome: 'retried', ending: 'call', attempts: [first, retry({ calls: [CORRECTED] })], ...changes });
+
+/** Feedback made the model give up on its call. */
+export const gaveUp = (changes: Partial<RequestDone> = {}, first = faulty()): RequestDone =>
+  retried({ ending: 'answer', attempts: [first, retry({ calls: [] })], ...changes });
+
+/** The server swallowed a call, and a second attempt got it. */
+export function suspected(changes: Partial<RequestDone> = {}): RequestDone {
+  const suspicions = [{ code: 'empty_reply' as const, tool: null, path: null, message: 'the reply was empty' }];
+  const attempts = [attempt({ calls: [], suspicions }), retry({ strategy: 'regenerate', calls: [CORRECTED] })];
+  return retried({ attempts, ...changes });
+}
+
+export function failed(error: string, cause: string, changes: Partial<RequestDone> = {}): RequestDone {
+  const attempts = [attempt({ calls: [], usage: undefined, error, cause })];
+  return passed({ outcome: 'failed', error, cause, attempts, ...changes });
+}
 
 export const rejected = (changes: Partial<RequestDone> = {}, each = faulty()): RequestDone =>
-  passed({ outcome: 'rejected', attempts: [each, { ...each, attempt: 2, feedback: undefined }], ...changes });
+  passed({
+    outcome: 'rejected',
+    attempts: [each, { ...each, attempt: 2, strategy: 'feedback', feedback: undefined }],
+    ...changes,
+  });
 
 export const repaired = (changes: Partial<RequestDone> = {}): RequestDone => {
   const repair = { applied: true, steps: ['coerce'], calls: [CORRECTED] };
-  return passed({ outcome: 'repaired', attempts: [{ ...faulty(), feedback: undefined, repair }], ...changes });
+  return passed({
+    outcome: 'repaired',
+    ending: 'call',
+    attempts: [{ ...faulty(), feedback: undefined, repair }],
+    ...changes,
+  });
 };
 
 /** The changes that make a request end `ms` ago. */

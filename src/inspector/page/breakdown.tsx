@@ -2,19 +2,21 @@ import { UNDECLARED } from '../../store/names.ts';
 import type { NamedCounts } from '../../store/overview.ts';
 import { formatCount } from '../../util/text/plural.ts';
 import { printable } from '../../util/text/printable.ts';
-import { ratesOf } from '../rates.ts';
+import { atMost, ratesOf } from '../rates.ts';
 import type { FilterText } from '../read-filter.ts';
 import { Meter, rateText, useFirst } from './parts.tsx';
 import { overviewLink } from './route.ts';
+import { useSteady } from './steady.ts';
 
 interface Props {
-  by: 'model' | 'label' | 'tool' | 'fault';
+  by: 'model' | 'label' | 'agent' | 'tool' | 'fault';
   rows: NamedCounts[];
   filter: FilterText;
 }
 
 export function Breakdown({ by, rows, filter }: Props) {
-  const [shown, more] = useFirst(rows, 6);
+  const steady = useSteady(rows, ({ name }) => name);
+  const [shown, more] = useFirst(by, steady.rows, 6);
   if (rows.length === 0) return null;
   // Every call of an undeclared tool is a fault, so that row would dwarf the others.
   const rates = shown.map((row) => (row.name === UNDECLARED ? 0 : (ratesOf(row).faultRate?.rate ?? 0)));
@@ -30,12 +32,12 @@ export function Breakdown({ by, rows, filter }: Props) {
             <th colSpan={2} class="rate">
               Fault rate
             </th>
-            <th>Recovered</th>
+            <th>Fixed</th>
           </tr>
         </thead>
-        <tbody>
+        <tbody {...steady.pointer}>
           {shown.map((row) => {
-            const { faultRate, recoveryRate } = ratesOf(row);
+            const { faultRate, fixRate } = ratesOf(row);
             return (
               <tr key={row.name}>
                 <th scope="row">
@@ -47,7 +49,7 @@ export function Breakdown({ by, rows, filter }: Props) {
                 <td class="bar">
                   <Meter rate={faultRate} full={full} tone="bad" />
                 </td>
-                <td>{rateText(recoveryRate)}</td>
+                <td>{atMost(row) + rateText(fixRate)}</td>
               </tr>
             );
           })}

@@ -4,7 +4,7 @@ import { bucketOf } from '../../store/buckets.ts';
 import type { Overview } from '../../store/overview.ts';
 import { percent, share } from '../../util/statistics.ts';
 import { formatCount } from '../../util/text/plural.ts';
-import { localTime } from '../rates.ts';
+import { localTime } from '../read-date.ts';
 
 const HEIGHT = 170;
 const FEWEST_BUCKETS = 20;
@@ -12,8 +12,9 @@ const FEWEST_BUCKETS = 20;
 const MOST_BUCKETS = 1000;
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 
-function columnsOf({ series, span, since, until }: Overview): uPlot.AlignedData {
-  const start = Math.min(since, until - FEWEST_BUCKETS * span);
+/** Empty buckets may be added before the first only if no earlier request was filtered out. */
+function columnsOf({ series, span, since, until }: Overview, hasStart: boolean): uPlot.AlignedData {
+  const start = hasStart ? since : Math.min(since, until - FEWEST_BUCKETS * span);
   const length = (until - start) / span;
   const counted = new Map(series.map((counts) => [counts.bucket, counts]));
   const buckets =
@@ -98,8 +99,15 @@ function optionsFor(box: HTMLElement, span: number, onSelect: (from: number, to:
   };
 }
 
+interface Props {
+  overview: Overview;
+  /** The filter has a `since`. */
+  hasStart: boolean;
+  onSelect(from: number, to: number): void;
+}
+
 /** The fault rate as a line, over bars of the replies behind it. Dragging across it selects a period. */
-export function Chart({ overview, onSelect }: { overview: Overview; onSelect(from: number, to: number): void }) {
+export function Chart({ overview, hasStart, onSelect }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const select = useRef(onSelect);
@@ -124,7 +132,8 @@ export function Chart({ overview, onSelect }: { overview: Overview; onSelect(fro
     };
   }, [overview.span]);
 
-  useEffect(() => plot.current?.setData(columnsOf(overview)), [overview]);
+  const columns = columnsOf(overview, hasStart);
+  useEffect(() => plot.current?.setData(columns), [overview]);
 
   const highest = Math.max(0, ...overview.series.map(({ faulty, replies }) => share(faulty, replies)?.rate ?? 0));
   return (
@@ -132,7 +141,7 @@ export function Chart({ overview, onSelect }: { overview: Overview; onSelect(fro
       class="chart"
       ref={box}
       role="img"
-      aria-label={`The fault rate over time. Its highest is ${percent(highest)}.`}
+      aria-label={`The fault rate from ${localTime(columns[0][0] ?? overview.since).slice(0, 16)}. Its highest is ${percent(highest)}.`}
     />
   );
 }

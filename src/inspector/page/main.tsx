@@ -1,5 +1,6 @@
 import { render } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { enterUrl } from './memory.ts';
 import { OverviewPage } from './overview.tsx';
 import { RequestPage } from './request.tsx';
 import { RequestsPage } from './requests.tsx';
@@ -14,14 +15,17 @@ function View({ view, id, filter }: Route) {
   return view === 'requests' ? <RequestsPage filter={filter} /> : <OverviewPage filter={filter} />;
 }
 
+const readPlace = () => ({ route: readRoute(), top: enterUrl(), token: getToken() });
+
 function App() {
-  const [{ route, token }, setPlace] = useState({ route: readRoute(), token: getToken() });
+  const [{ route, top, token }, setPlace] = useState(readPlace);
   const [wasRefused, setRefused] = useState(false);
   const main = useRef<HTMLElement>(null);
   const { view, id, filter } = route;
 
-  useEffect(() => {
-    const update = () => setPlace({ route: readRoute(), token: getToken() });
+  // The views load in their own effects, and these listeners must be there before a token is refused.
+  useLayoutEffect(() => {
+    const update = () => setPlace(readPlace());
     for (const event of ['hashchange', 'token']) addEventListener(event, update);
     addEventListener('refused', () => setRefused(true));
     update();
@@ -31,8 +35,9 @@ function App() {
     document.title = `${TITLES[view]} ${id} · callsieve`;
     // As after loading a page, the keyboard starts at the top of the new view.
     if (token) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [view, id, token]);
+
+  useLayoutEffect(() => scrollTo(0, top), [route]);
 
   return (
     <>
@@ -59,6 +64,8 @@ function App() {
   );
 }
 
+// The browser would restore the place before the view is drawn.
+history.scrollRestoration = 'manual';
 addEventListener('hashchange', takeTokenFromLink);
 takeTokenFromLink();
 shareTokenBetweenTabs();

@@ -1,9 +1,10 @@
 // Small pieces that several views use.
-import { useState } from 'preact/hooks';
-import type { Outcome } from '../../core/events.ts';
+import type { ComponentChildren } from 'preact';
+import type { Ending, Outcome } from '../../core/events.ts';
 import { FAULTS, type FaultCode } from '../../core/fault.ts';
 import { describeInterval, percent, type Share } from '../../util/statistics.ts';
 import { printable } from '../../util/text/printable.ts';
+import { useToggle } from './memory.ts';
 
 export const Alert = ({ message }: { message?: string }) =>
   message ? (
@@ -12,13 +13,36 @@ export const Alert = ({ message }: { message?: string }) =>
     </p>
   ) : null;
 
-export const OutcomeBadge = ({ outcome }: { outcome: Outcome }) => <span class={`badge ${outcome}`}>{outcome}</span>;
+export const Loading = () => <p class="muted loading">Loading…</p>;
 
-export const Code = ({ code }: { code: FaultCode }) => (
-  <span class="code" title={FAULTS[code]}>
-    {code}
+/** Giving up on a call is valid, but it is not shown as a success. */
+export function OutcomeBadge({ outcome, ending = 'call' }: { outcome: Outcome; ending?: Ending }) {
+  const gaveUp = ending !== 'call' && (outcome === 'retried' || outcome === 'repaired');
+  return <span class={`badge ${gaveUp ? 'gave-up' : outcome}`}>{outcome}</span>;
+}
+
+export const Code = ({ code, isSuspicion }: { code: FaultCode; isSuspicion?: boolean }) => (
+  <span class={isSuspicion ? 'code suspected' : 'code'} title={FAULTS[code]}>
+    {isSuspicion ? `suspected ${code}` : code}
   </span>
 );
+
+interface ExpandableProps {
+  name: string;
+  title: ComponentChildren;
+  isOpen?: boolean;
+  children: ComponentChildren;
+}
+
+export function Expandable({ name, title, isOpen: initial, children }: ExpandableProps) {
+  const [isOpen, setOpen] = useToggle(name, initial);
+  return (
+    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{title}</summary>
+      {children}
+    </details>
+  );
+}
 
 /** A tool with the argument that it got wrong. */
 export const Place = ({ tool, path }: { tool: string | null; path: string | null }) =>
@@ -46,8 +70,8 @@ export function Meter({ rate, full = 1, tone }: { rate?: Share; full?: number; t
 }
 
 /** The first few items, and a button that shows the rest. */
-export function useFirst<Item>(items: Item[], few: number) {
-  const [isWhole, setWhole] = useState(false);
+export function useFirst<Item>(name: string, items: Item[], few: number) {
+  const [isWhole, setWhole] = useToggle(name);
   const button = items.length > few && (
     <button type="button" class="more" onClick={() => setWhole(!isWhole)}>
       {isWhole ? 'Show fewer' : `Show ${items.length - few} more`}

@@ -1,13 +1,13 @@
-import { useRef, useState } from 'preact/hooks';
-import type { ListedRequest, RequestListPage } from '../../store/requests.ts';
-import { plural } from '../../util/text/plural.ts';
-import { printable } from '../../util/text/printable.ts';
-import { localTime } from '../rates.ts';
+import { useRef } from 'preact/hooks';
+import type { ListReply } from '../api.ts';
 import type { FilterText } from '../read-filter.ts';
 import { get, useFetched } from './fetching.ts';
 import { Filters, isNarrowed } from './filters.tsx';
-import { Alert, Code, fieldOf, OutcomeBadge, Place } from './parts.tsx';
-import { listLink, requestLink, withQuery } from './route.ts';
+import { useToggle } from './memory.ts';
+import { Alert, fieldOf, Loading } from './parts.tsx';
+import { RequestRow } from './request-row.tsx';
+import { apiPath, listLink, requestLink } from './route.ts';
+import { useSteady } from './steady.ts';
 
 const PAGE = 50;
 const REFRESH_MS = 1500;
@@ -17,12 +17,12 @@ const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }
 type Query = FilterText & { before?: string };
 
 /** Asks only for what is new, so that a rare filter does not search the whole store each time. */
-async function newest(query: Query, latest?: RequestListPage): Promise<RequestListPage> {
-  const ask = (after?: number) => get<RequestListPage>(withQuery('requests', { ...query, after, limit: PAGE }));
+async function newest(query: Query, latest?: ListReply): Promise<ListReply> {
+  const ask = (after?: number) => get<ListReply>(apiPath('requests', { ...query, after, limit: PAGE }));
   if (!latest) return ask();
-  const { requests, next } = await ask(latest.next);
-  if (requests.length === PAGE) return ask();
-  return { requests: [...requests.reverse(), ...latest.requests].slice(0, PAGE), next };
+  const page = await ask(latest.next);
+  if (page.requests.length === PAGE) return ask();
+  return { ...page, requests: [...page.requests.reverse(), ...latest.requests].slice(0, PAGE) };
 }
 
 function moveFocus(event: KeyboardEvent): void {
@@ -31,34 +31,6 @@ function moveFocus(event: KeyboardEvent): void {
   event.preventDefault();
   const links = [...(event.currentTarget as HTMLElement).querySelectorAll('a')];
   links[links.indexOf(event.target as HTMLAnchorElement) + step]?.focus();
-}
-
-function Row({ request, filter }: { request: ListedRequest; filter: FilterText }) {
-  const { requestId, at, model, label, outcome, attempts, faults } = request;
-  const [fault] = faults;
-  return (
-    <li class="row request">
-      <div>
-        <OutcomeBadge outcome={outcome} />
-        <div class="muted small">{plural(attempts, 'attempt')}</div>
-      </div>
-      <div>
-        <div class="names">
-          {fault && <Place {...fault} />}
-          {fault && <Code code={fault.code} />}
-          {faults.length > 1 && <span class="muted small">and {faults.length - 1} more</span>}
-        </div>
-        <a class="cover" href={requestLink(requestId, filter)}>
-          {printable(fault?.message ?? requestId)}
-        </a>
-      </div>
-      <div>
-        {printable(model)}
-        <div class="muted small">{printable(label ?? '')}</div>
-      </div>
-      <time class="muted small">{localTime(at)}</time>
-    </li>
-  );
 }
 
 function FindById() {
@@ -73,50 +45,75 @@ function FindById() {
   );
 }
 
-export function RequestsPage({ filter: query }: { filter: Query }) {
+function Empty({ data, query }: { data: ListReply; query: Query }) {
+  if (data.failure) return null;
+  if (data.hasUnwritten && !isNarrowed(query)) return <Loading />;
+  return (
+    <p class="muted">
+      {isNarrowed(query) ? 'No stored request matches these filters.' : 'None so far.'} Valid requests are only counted,
+      in the <a href="#/">overview</a>.
+    </p>
+  );
+}
+
+function List({ query }: { query: Query }) {
   const { before, ...filter } = query;
-  const [isPaused, setPaused] = useState(false);
+  const [isPaused, setPaused] = useToggle('paused');
   const paused = useRef(isPaused);
   paused.current = isPaused;
-  const load = async (latest?: RequestListPage) =>
-    latest && (before || paused.current) ? latest : newest(query, latest);
+  // Rows from an earlier visit may have left the period or the store, so they are not added to.
+  const isCurrent = useRef(false);
+  async function load(latest?: ListReply): Promise<ListReply> {
+    if (latest && (before || paused.current)) return latest;
+    const page = await newest(query, isCurrent.current ? latest : undefined);
+    isCurrent.current = true;
+    return page;
+  }
   const { data, error } = useFetched(listLink(query), load, REFRESH_MS);
-  const older: Query = { ...filter, before: String(data?.requests[PAGE - 1]?.position ?? '') };
+  const { rows, waiting, pointer } = useSteady(data?.requests ?? [], ({ position }) => `${position}`);
+  const older: Query = { ...filter, before: String(rows[PAGE - 1]?.position ?? '') };
+  const olderLink = older.before && (
+    <a class="more" href={listLink(older)}>
+      Older requests
+    </a>
+  );
   return (
     <>
-      <Filters filter={filter} linkTo={listLink} hasOutcome />
-      <Alert message={error} />
+      <Alert message={error ?? data?.failure} />
       <section class="card">
         <div class="titled">
           <h1>
-            Requests with a fault <small>newest first</small>
+            {filter.conversation ? 'One conversation' : 'Requests that went wrong'}{' '}
+            <small>{filter.conversation ? 'oldest first, without its valid requests' : 'newest first'}</small>
           </h1>
           <FindById />
           {before ? (
             <a href={listLink(filter)}>Back to the newest</a>
           ) : (
             <button type="button" class={isPaused ? 'live' : 'live on'} onClick={() => setPaused(!isPaused)}>
-              {isPaused ? 'Paused: resume' : 'Live: pause'}
+              {isPaused ? 'Paused: resume' : waiting > 0 ? `${waiting} new: pause` : 'Live: pause'}
             </button>
           )}
         </div>
-        {data?.requests.length === 0 && (
-          <p class="muted">
-            {isNarrowed(query) ? 'No stored request matches these filters.' : 'None so far.'} Valid requests are only
-            counted, in the <a href="#/">overview</a>.
-          </p>
-        )}
-        <ol class="rows" onKeyDown={moveFocus}>
-          {data?.requests.map((request) => (
-            <Row key={request.position} request={request} filter={filter} />
+        {!error && (data ? rows.length === 0 && <Empty data={data} query={query} /> : <Loading />)}
+        {filter.conversation && olderLink}
+        <ol class="rows" onKeyDown={moveFocus} {...pointer}>
+          {(filter.conversation ? rows.toReversed() : rows).map((request) => (
+            <RequestRow key={request.position} request={request} filter={filter} />
           ))}
         </ol>
-        {older.before && (
-          <a class="more" href={listLink(older)} onClick={() => scrollTo(0, 0)}>
-            Older requests
-          </a>
-        )}
+        {!filter.conversation && olderLink}
       </section>
+    </>
+  );
+}
+
+export function RequestsPage({ filter: query }: { filter: Query }) {
+  const { before: _, ...filter } = query;
+  return (
+    <>
+      <Filters filter={filter} linkTo={listLink} isList />
+      <List key={listLink(query)} query={query} />
     </>
   );
 }

@@ -14,17 +14,14 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }) {
         link that callsieve printed when it started.
       </p>
       <Alert
-        message={wasRefused ? 'The proxy refused that token. A printed link lasts only until it restarts.' : undefined}
+        message={
+          wasRefused
+            ? 'That is not the admin token. Check that all of it was copied. A printed link lasts only until the proxy restarts.'
+            : undefined
+        }
       />
       <div class="field">
-        <input
-          name="token"
-          type="password"
-          aria-label="Admin token"
-          autocomplete="current-password"
-          pattern="[ -~]+"
-          required
-        />
+        <input name="token" type="password" aria-label="Admin token" autocomplete="current-password" required />
         <button type="submit" class="primary">
           Open
         </button>
