@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -5,7 +6,8 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { folderWith } from '../config/support.ts';
 import { ask, errorIn, GOOD } from '../support/clients.ts';
-import { type RunningProxy, spawnProxy } from '../support/proxy.ts';
+import { findProgram } from '../support/programs.ts';
+import { BIN, type RunningProxy, spawnProxy } from '../support/proxy.ts';
 import { type Handler, startUpstream } from '../support/upstream.ts';
 import { gate, pausing, SOON } from './support.ts';
 
@@ -81,4 +83,23 @@ test('bad settings are refused, and those that need a restart say so', async () 
   expect(await faultOf(proxy)).toBe('denied_tool');
   expect(await after(proxy, 'restart_needed', () => write(pin(5), 'p.yaml'))).toContain('drainMs');
   expect(await faultOf(proxy)).toBeUndefined();
+});
+
+const PYTHON = findProgram('Python', ['python3']);
+/** Runs a command on a terminal, closes that once the proxy listens, and prints the exit code. Node has no terminals. */
+const CLOSE_TERMINAL = `
+import os, pty, signal, sys
+pid, terminal = pty.fork()
+if pid == 0: os.execv(sys.argv[1], sys.argv[1:])
+signal.signal(signal.SIGALRM, lambda *_: os.kill(pid, signal.SIGKILL))
+signal.alarm(25)
+shown = b''
+while b'base URL' not in shown: shown += os.read(terminal, 1000)
+os.close(terminal)
+print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`;
+
+test.runIf(PYTHON && process.platform === 'linux')('the SIGHUP of a closed terminal ends the proxy', () => {
+  const config = join(folderWith({ 'c.yaml': 'upstream: ollama\nport: 0\nstore: false' }), 'c.yaml');
+  const command = [process.execPath, BIN, '--config', config];
+  expect(execFileSync(PYTHON as string, ['-c', CLOSE_TERMINAL, ...command], { encoding: 'utf8' })).toBe('0\n');
 });
