@@ -21,7 +21,7 @@ async function busyProxy(until?: Promise<void>, env = {}) {
     ...WAYS.map(() => pausing({ calls: [BAD] }, firstAttempts.opened)),
     pausing(REPLY, until),
   );
-  const proxy = await spawnProxy(['--upstream', upstream.url], env);
+  const proxy = await spawnProxy(['--upstream', upstream.url, '--recovery', 'feedback'], env);
   const asking = Promise.all(WAYS.map((way) => ask(proxy, way)));
   await vi.waitUntil(() => upstream.requests.length === WAYS.length, SOON);
   firstAttempts.open();
