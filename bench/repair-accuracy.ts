@@ -1,6 +1,6 @@
 // How many invalid replies repair fixes, and whether the repaired values are the right ones.
 // Given text replies instead, how many leaks are found and lifted, and how many answers are taken for one.
-// Usage: npx tsx bench/repair-accuracy.ts FILE, with rows as described in docs/repair.md and docs/leaks.md.
+// Usage: npx tsx bench/repair-accuracy.ts FILE, with rows as described in docs/measurements.md.
 import { readFileSync } from 'node:fs';
 import type { Call, Choice } from '../src/core/reply.ts';
 import { requestWithTools } from '../src/core/request.ts';

@@ -1,5 +1,5 @@
 // Makes cases for `callsieve eval` whose first attempts are real invalid replies from the Berkeley Function Calling
-// Leaderboard (BFCL). docs/eval.md gives the rows' shape.
+// Leaderboard (BFCL). docs/measurements.md gives the rows' shape.
 //
 //   npx tsx bench/seeded-cases.ts ROWS.jsonl tune|test COUNT > cases.jsonl
 import { createHash } from 'node:crypto';

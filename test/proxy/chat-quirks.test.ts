@@ -127,7 +127,7 @@ const QUIRKS: [name: string, stream: boolean, wrap: (call: Call) => Handler, oth
 ];
 
 describe.each(QUIRKS)('%s (stream: %s)', (_name, stream, wrap, others = []) => {
-  test('is mended', async () => {
+  test('is normalised', async () => {
     const upstream = await startUpstream(wrap(GOOD));
     const { calls, result, received } = await ask(await startProxy({ upstream: upstream.url }), { stream });
     const [{ message, finish_reason: finish }] = result.choices;

@@ -60,7 +60,7 @@ test.each<[string, (event: Loose) => Loose]>([
     'end_turn beside a call',
     (event) => (event.delta?.stop_reason ? { ...event, delta: { stop_reason: 'end_turn' } } : event),
   ],
-])('a stream with %s is mended', async (_name, change) => {
+])('a stream with %s is normalised', async (_name, change) => {
   const upstream = await startUpstream(editing({ text: 'Looking.', calls: [GOOD] }, change));
   const asked = await ask(await startProxy({ upstream: upstream.url }), { protocol, stream: true });
   expect(asked).toMatchObject({ text: 'Looking.', calls: [GOOD], result: { stop_reason: 'tool_use' } });
@@ -174,7 +174,7 @@ test('a streamed compaction is replayed with its summary', async () => {
   expect(upstream.requests[1]?.body.messages[1].content[0]).toEqual({ type: 'compaction', content: 'So far.' });
 });
 
-test('empty content that comes as null is mended', async () => {
+test('empty content that comes as null is normalised', async () => {
   const upstream = await startUpstream(json({ type: 'message', content: null, stop_reason: 'max_tokens' }));
   const { result } = await ask(await startProxy({ upstream: upstream.url }), { protocol });
   expect(result).toMatchObject({ content: [], stop_reason: 'max_tokens' });

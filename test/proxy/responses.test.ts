@@ -175,7 +175,7 @@ describe('a stream whose events disagree or are missing', () => {
     'no closing of items': (event) => (event.type.endsWith('item.done') ? [] : event),
   };
 
-  test.each(Object.entries(CHANGES))('%s is mended and checked', async (_name, change) => {
+  test.each(Object.entries(CHANGES))('%s is normalised and checked', async (_name, change) => {
     const upstream = await startUpstream(editing({ text: 'Looking.', calls: [GOOD] }, change));
     const proxy = await startProxy({ upstream: upstream.url, retries: 0 });
     const asked = await ask(proxy, STREAM);
@@ -298,7 +298,7 @@ test('a tool that a search loads keeps the digits of its big numbers', async () 
   expect(headers.get('x-callsieve-outcome')).toBe('passed');
 });
 
-test('an empty output that comes as null is mended', async () => {
+test('an empty output that comes as null is normalised', async () => {
   const asNull = (event: Loose) =>
     event.response ? { ...event, response: { ...event.response, output: null } } : event;
   const upstream = await startUpstream(editing({ cut: true }, asNull), json({ status: 'incomplete', output: null }));

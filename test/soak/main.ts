@@ -1,4 +1,4 @@
-// npm run soak [-- --requests N --seed N]: see docs/reliability.md.
+// npm run soak [-- --requests N --seed N]: see docs/contributing.md.
 import { renameSync, writeFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
