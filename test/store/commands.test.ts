@@ -16,17 +16,19 @@ describeBoth((newLocation) => {
       retried({ requestId: 'c' }, invented('search')),
     ];
     const run = await reading(events, await newLocation());
-    const ids = (flags: string) =>
-      run(`logs --json ${flags}`)
-        .json()
-        .map(({ requestId }) => requestId);
-    expect(ids('-n 2')).toEqual(['b', 'c']);
-    expect(ids('--tool stock_check --since 1h')).toEqual(['b']);
-    expect(ids('--outcome retried --fault wrong_type --model small --until 30m')).toEqual(['a']);
-    expect(run('logs --label web').stdout).toMatch(
+    const [latest, recent, older, labelled, none] = await Promise.all([
+      run('logs --json -n 2'),
+      run('logs --json --tool stock_check --since 1h'),
+      run('logs --json --outcome retried --fault wrong_type --model small --until 30m'),
+      run('logs --label web'),
+      run('logs --model other'),
+    ]);
+    const ids = [latest, recent, older].map(({ json }) => json().map(({ requestId }) => requestId));
+    expect(ids).toEqual([['b', 'c'], ['b'], ['a']]);
+    expect(labelled.stdout).toMatch(
       /rejected {2}2 attempts {2}b {2}small {2}\[web\]\n {2}wrong_type {2}stock_check: \/count must be/,
     );
-    expect(run('logs --model other')).toMatchObject({
+    expect(none).toMatchObject({
       status: 0,
       stdout: '',
       stderr: expect.stringContaining('No stored'),
@@ -55,7 +57,7 @@ test('logs show marks the bad value in place, and tells the rest of the story', 
   const second = retry({ calls: [{ name: 'stock_check', declared: true, arguments: '{"库存":1,"count":42}' }] });
   const attempts = [faulty({ arguments: '{"库存":1,"count":"42"}' }), second];
   const run = await reading([retried({ requestId: 'abcdef', attempts })]);
-  expect(run('logs show abc').stdout.split('\n').slice(3)).toEqual([
+  expect((await run('logs show abc')).stdout.split('\n').slice(3)).toEqual([
     'Attempt 1  invalid  40ms  120 tokens',
     '  stock_check',
     '    {',
@@ -92,11 +94,11 @@ test('stats names the worst problem with its rate, sample, interval and remedy',
     ...Array.from({ length: 30 }, () => passed()),
     ...Array.from({ length: 10 }, () => passed(answer)),
   ]);
-  const { stdout } = run('stats');
+  const { stdout } = await run('stats');
   expect(stdout).toContain('small  stock_check /count  wrong_type\n  /count must be an integer, got the string "42"');
   expect(stdout).toContain('25% of replies (10 of 40); a retry fixes 90% (9 of 10)');
   expect(stdout).toMatch(/^small +50 +10 +20% +11–33% +90% +1,200 +400ms +20%$/m);
-  expect(run('stats --by tool --json').json()).toMatchObject([
+  expect((await run('stats --by tool --json')).json()).toMatchObject([
     { tools: [{ name: 'stock_check', faultRate: { count: 10, of: 40, rate: 0.25 }, recoveryRate: { rate: 0.9 } }] },
   ]);
 });
@@ -113,7 +115,7 @@ test('logs export gives a line for each rejected attempt that can be judged agai
     tools: [{ name: 'stock_check', parameters: STOCK_SCHEMA }],
     calls: [{ name: 'stock_check', arguments: text }],
   };
-  const { json, stdout, stderr } = run('logs export');
+  const { json, stdout, stderr } = await run('logs export');
   expect(json()).toEqual([
     { id: 'a#1', ...stock },
     { id: 'a#2', ...stock },
@@ -122,8 +124,8 @@ test('logs export gives a line for each rejected attempt that can be judged agai
   const checked = spawnSync(process.execPath, [BIN, 'check', '-'], { input: stdout, encoding: 'utf8', env: ENV });
   expect(checked.stdout.match(/wrong_type|unknown_tool/g)).toEqual(['wrong_type', 'wrong_type', 'unknown_tool']);
   expect(stderr).toContain('Left out 1 rejected attempt');
-  expect(run('logs export --outcome retried').json()).toHaveLength(1);
-  expect(run('logs show a#2 --json').json()).toMatchObject([{ requestId: 'a' }]);
+  expect((await run('logs export --outcome retried')).json()).toHaveLength(1);
+  expect((await run('logs show a#2 --json')).json()).toMatchObject([{ requestId: 'a' }]);
 });
 
 test('no command lets stored text drive the terminal', async () => {
@@ -135,19 +137,14 @@ test('no command lets stored text drive the terminal', async () => {
   };
   const first = { ...faulty(call, { code: 'malformed_arguments', path: `/${text}`, message: text }), text };
   const run = await reading([retried({ requestId: 'one', model: text, label: text, profile: text }, first)]);
-  for (const args of [
-    'logs',
-    'logs --json',
-    'logs show one',
-    'logs show one --json',
-    'logs export',
-    'stats',
-    'stats --json',
-  ]) {
-    const { stdout } = run(args);
-    expect(stdout, args).toContain('\\u001b[2J\\u009b31m');
-    expect(stdout.replaceAll('\n', ''), args).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
-  }
+  const commands = ['logs', 'logs show one', 'stats'].flatMap((args) => [args, `${args} --json`]);
+  await Promise.all(
+    [...commands, 'logs export'].map(async (args) => {
+      const { stdout } = await run(args);
+      expect(stdout, args).toContain('\\u001b[2J\\u009b31m');
+      expect(stdout.replaceAll('\n', ''), args).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+    }),
+  );
 });
 
 test('the store is found as the proxy finds it', async () => {
@@ -155,11 +152,14 @@ test('the store is found as the proxy finds it', async () => {
   await holding(join(folder, 'callsieve', 'events.db'), [retried({ requestId: 'usual' })]);
   await holding(join(folder, 'named.db'), [retried({ requestId: 'named' })]);
   writeFileSync(join(folder, 'settings.yaml'), 'store: named.db');
-  const output = (args: string) => callsieve(args, { XDG_STATE_HOME: folder }).stdout;
-  expect(output('logs')).toContain('usual');
-  expect(output(`logs --config ${folder}/settings.yaml`)).toContain('named');
-  expect(output(`logs show named --store ${folder}/named.db`)).toContain('Attempt 1');
-  expect(output(`logs --store ${folder}/named.db show named`)).toContain('Attempt 1');
+  const outputs = {
+    logs: 'usual',
+    [`logs --config ${folder}/settings.yaml`]: 'named',
+    [`logs show named --store ${folder}/named.db`]: 'Attempt 1',
+    [`logs --store ${folder}/named.db show named`]: 'Attempt 1',
+  };
+  const runs = await Promise.all(Object.keys(outputs).map((args) => callsieve(args, { XDG_STATE_HOME: folder })));
+  expect(runs).toMatchObject(Object.values(outputs).map((text) => ({ stdout: expect.stringContaining(text) })));
 });
 
 test('each mistake ends with status 2 and its cause, and creates nothing', async () => {
@@ -177,10 +177,9 @@ test('each mistake ends with status 2 and its cause, and creates nothing', async
     'logs -n many': 'limit must be a whole number',
     'stats --since soon': 'since must be a time ago',
   };
-  for (const [args, cause] of Object.entries(causes))
-    expect(callsieve(args, { CALLSIEVE_STORE: path })).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining(cause),
-    });
+  const runs = await Promise.all(Object.keys(causes).map((args) => callsieve(args, { CALLSIEVE_STORE: path })));
+  expect(runs).toMatchObject(
+    Object.values(causes).map((cause) => ({ status: 2, stderr: expect.stringContaining(cause) })),
+  );
   expect(existsSync(missing)).toBe(false);
 });

@@ -12,7 +12,7 @@ test('a 502 is kept with its cause', async () => {
   const proxy = await startProxy({ upstream: upstream.url, store });
   await ask(proxy.url);
   await proxy.close();
-  expect(callsieve(`logs --outcome failed --since yesterday --store ${store}`).stdout).toContain(
+  expect((await callsieve(`logs --outcome failed --since yesterday --store ${store}`)).stdout).toContain(
     'upstream_502  The upstream answered 502: the runner has stopped',
   );
 });
@@ -29,11 +29,11 @@ describeBoth((newLocation) => {
       failed('client_left', 'The client left.', talk),
     ];
     const run = await reading(events, await newLocation());
-    const { stdout } = run('logs --conversation talk-7');
+    const { stdout } = await run('logs --conversation talk-7');
     expect(stdout.match(/conversation talk-7/g)).toHaveLength(28);
     expect(stdout).toMatch(
       /empty_reply \(suspected\).*a call, by regenerate.*an answer, by feedback.*upstream_timeout {2}It was silent/s,
     );
-    expect(run('logs --agent pi --ending answer --json').json()).toMatchObject([{ requestId: 'gave-up' }]);
+    expect((await run('logs --agent pi --ending answer --json')).json()).toMatchObject([{ requestId: 'gave-up' }]);
   });
 });
