@@ -4,8 +4,10 @@ import { InputError } from '../util/input-error.ts';
 import type { Layers } from './layer.ts';
 import type { UpstreamInput, UpstreamSettings } from './settings.ts';
 
+export const OLLAMA_PORT = '11434';
+
 const NAMED = new Map([
-  ['ollama', 'http://127.0.0.1:11434/v1'],
+  ['ollama', `http://127.0.0.1:${OLLAMA_PORT}/v1`],
   ['lmstudio', 'http://127.0.0.1:1234/v1'],
   ['vllm', 'http://127.0.0.1:8000/v1'],
   ['llamacpp', 'http://127.0.0.1:8080/v1'],

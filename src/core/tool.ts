@@ -29,3 +29,9 @@ export const fullName = ({ name, namespace }: ToolName): string => (namespace ? 
 
 /** Returns the nearest name that model servers accept. */
 export const toLegalName = (name: string): string => name.slice(0, 64).replace(/[^\w-]/g, '_');
+
+/** Clients declare these only to keep a server's tool handling switched on, and tell the model never to call them. */
+const PLACEHOLDERS = new Set(['DeferredToolPlaceholder', '_noop', 'dummy_tool']);
+
+/** Whether recovery may suggest the tool to the model. */
+export const isRecommendable = ({ name }: Tool): boolean => !PLACEHOLDERS.has(name);

@@ -59,6 +59,11 @@ export class AccessControl {
     return key?.profile;
   }
 
+  /** Metrics name models, tools and labels. Beyond loopback a scraper may use any name, and needs no key. */
+  authoriseMetrics(request: IncomingMessage): void {
+    if (this.#isOnLoopback()) this.#checkHost(request);
+  }
+
   /** Throws unless the proxy serves only this machine's users, who could as well reach the upstream directly. */
   authoriseServerChange(request: IncomingMessage): void {
     if (this.#isOnLoopback() && !this.#hasUpstreamKey && this.#keys.size === 0) return;

@@ -11,6 +11,7 @@ import { OpenRequests } from './open-requests.ts';
 /** What serves the requests that began under one version of the settings. */
 interface Version {
   gateway: Gateway;
+  access: AccessControl;
   servers: UpstreamServers;
   probeUpstreams(): Promise<UpstreamStatuses>;
   requests: number;
@@ -47,6 +48,10 @@ export class Gateways {
     this.#closeIfUnused(version);
   }
 
+  get access(): AccessControl {
+    return this.#current.access;
+  }
+
   probeUpstreams(): Promise<UpstreamStatuses> {
     return this.#current.probeUpstreams();
   }
@@ -57,8 +62,9 @@ export class Gateways {
 
   #create(settings: Settings): Version {
     const servers = new UpstreamServers();
-    const gateway = new Gateway(settings, new AccessControl(settings, this.#listener), servers, this.#shared);
-    const version = { gateway, servers, probeUpstreams: createProbes(settings, servers), requests: 0 };
+    const access = new AccessControl(settings, this.#listener);
+    const gateway = new Gateway(settings, access, servers, this.#shared);
+    const version = { gateway, access, servers, probeUpstreams: createProbes(settings, servers), requests: 0 };
     this.#versions.add(version);
     return version;
   }

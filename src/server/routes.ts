@@ -35,7 +35,11 @@ function registerMonitoring(app: FastifyInstance, { gateways, metrics }: Service
       ? reply.code(503).send({ status: 'draining' })
       : { status: 'ready', ...(await gateways.probeUpstreams()) },
   );
-  app.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.render()));
+  app.get('/metrics', async (request, reply) => {
+    // Fastify answers an error with its `status`.
+    gateways.access.authoriseMetrics(request.raw);
+    return reply.type(metrics.contentType).send(await metrics.render());
+  });
 }
 
 async function registerInspector(app: FastifyInstance, { store, adminToken, logger }: Services): Promise<void> {

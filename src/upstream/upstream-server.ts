@@ -1,10 +1,9 @@
 import type { Dispatcher } from 'undici';
 import type { UpstreamSettings } from '../config/settings.ts';
+import { OLLAMA_PORT } from '../config/upstream.ts';
 import type { Routing } from '../protocols/routing.ts';
 import { createDispatcher } from './dispatcher.ts';
 import { forwardProxyFor } from './forward-proxy.ts';
-
-const OLLAMA_PORT = '11434';
 
 /** Equal for two upstreams that are one server under one account, although profiles may give them other timeouts. */
 export const identityOf = ({ url, query, apiKey }: UpstreamSettings): string => JSON.stringify([url, query, apiKey]);

@@ -74,6 +74,13 @@ test('each SDK keeps its own server, and reaches its proxy past a forward proxy'
   expect(stderr).toContain('no request for http://127.0.0.1:1/v1 or http://127.0.0.1:2/gateway/v1 came through');
 });
 
+test("Ollama's own clients are pointed at the proxy only if the upstream is an Ollama", async () => {
+  const hostFor = async (flags: string[]) =>
+    JSON.parse((await run([...flags, '--', 'job'], {}, { job: ECHO })).stdout).env.OLLAMA_HOST;
+  expect(await hostFor(['--upstream', 'ollama'])).toMatch(PROXY);
+  expect(await hostFor(LOCAL)).toBeUndefined();
+});
+
 test('the program gets its own flags and the standard input', async () => {
   const source = 'console.log(process.argv.slice(1).join()); process.stdin.pipe(process.stdout)';
   expect((await run([...LOCAL, ...script(source), '--help', '-c'])).stdout).toBe('--help,-c\ntyped');

@@ -117,3 +117,12 @@ async function unseenRetryLooksAlive() {
 test('a client that waits is kept alive, and none minds', async () => {
   await Promise.all([agentsOutlastPauses(), keepAliveIsSent(), unseenRetryLooksAlive()]);
 });
+
+test('a Messages stream that has begun has a block before its rejection, or Claude Code would ask again', async () => {
+  const client = new EventEmitter();
+  const upstream = await startUpstream(pausing({ calls: [BAD] }, /attic|m\\":/, () => once(client, 'alive')));
+  const proxy = await startProxyWithQuickKeepAlive({ upstream: upstream.url, retries: 0 });
+  const onBytes = (sofar: string) => sofar.includes('message_start') && client.emit('alive');
+  const { received } = await ask(proxy, { protocol: 'messages', stream: true, onBytes });
+  expect(received).toMatch(/event: content_block_start\n.*"text":"".*\n\nevent: error\n/);
+});

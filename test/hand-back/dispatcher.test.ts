@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { errorIn } from '../support/clients.ts';
+import { ask, errorIn } from '../support/clients.ts';
+import { DEFAULT_RECOVERY, startProxy } from '../support/proxy.ts';
+import { startUpstream } from '../support/upstream.ts';
 import { call, exchange, history, ORDER, QWEN, tool } from './support.ts';
 
 const DISPATCH = { name: { type: 'string' }, arguments: { type: 'object' } };
@@ -58,6 +60,18 @@ test('feedback recommends the tool search, and never a placeholder', async () =>
   const { message } = errorIn(await exchange({ calls: [call('WebFetch', {})] }, asking));
   expect(message).toContain('the tools are "ToolSearch"; any other must first be loaded with "ToolSearch"');
   expect(message).not.toContain('Placeholder');
+});
+
+test.each([
+  ['a denied call', { calls: [call('shell', {})] }, { policy: { deny: ['shell'] } }, {}],
+  ['a missing call', { text: 'Done.' }, {}, { tool_choice: 'required' }],
+  ['an invented name', { calls: [call('peek', {})] }, DEFAULT_RECOVERY, {}],
+])('recovery from %s never offers a placeholder', async (_case, reply, settings, more) => {
+  const upstream = await startUpstream(reply);
+  const tools = [tool('read', {}), tool('shell', {}), tool('_noop', {})];
+  await ask(await startProxy({ upstream: upstream.url, retries: 1, ...settings }), { tools, more });
+  const { messages, response_format } = upstream.requests[1]?.body ?? {};
+  expect(JSON.stringify([messages, response_format])).toMatch(/^(?!.*_noop).*read/);
 });
 
 test('feedback does not deny a tool whose namespace was written into its name', async () => {

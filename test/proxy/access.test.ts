@@ -76,6 +76,7 @@ test.each([
   const proxy = await startProxy({ upstream: upstream.url, allowedHosts: ['*.corp.example'] });
   for (const path of ['/v1/chat/completions', '/api/pull'])
     expect((await send(proxy, { path, headers: { host }, body: '{}' })).status).toBe(status);
+  expect((await send(proxy, { method: 'GET', path: '/metrics', headers: { host } })).status).toBe(status);
   expect(upstream.requests).toHaveLength(status === 200 ? 2 : 0);
 });
 

@@ -46,9 +46,9 @@ function asksUnderGrammar(body: Loose, first: object): boolean {
 }
 
 /** Which attempt a body is, from 0, or undefined unless it is this request's and nothing else. */
-function attemptOf(text: string, plan: Plan): number | undefined {
+function attemptOf(text: string, plan: Plan, awaitingResample: Set<number>): number | undefined {
   const first = bodyOf(plan);
-  if (text === first) return 0;
+  if (text === first) return awaitingResample.has(plan.number) ? 1 : 0;
   const body = parsed(text);
   const history: Loose[] = body?.messages ?? body?.input ?? [];
   if (DIALECTS[plan.protocol].refusal(body ?? {})) return undefined;
@@ -71,17 +71,21 @@ function isFallbackRequest({ url, headers }: IncomingMessage, text: string, plan
 }
 
 export async function startModel(seed: number, tally: Tally): Promise<Server> {
+  // A resampled request is the first one again, so only the model's memory tells them apart.
+  const awaitingResample = new Set<number>();
+
   function answer(request: IncomingMessage, text: string, response: ServerResponse): void {
     const { url, headers } = request;
     const number = headers.authorization?.replace('Bearer ', '') ?? /#(\d+)#/.exec(text)?.[1];
     const plan = planOf(seed, Number(number));
     const asFallback = isFallbackRequest(request, text, plan) ? 1 : undefined;
-    const attempt = url === pathOf(plan) ? attemptOf(text, plan) : asFallback;
+    const attempt = url === pathOf(plan) ? attemptOf(text, plan, awaitingResample) : asFallback;
     tally.count('upstream: requests');
     if (attempt === undefined) tally.breach("upstream requests with another's bytes", `${plan.number}: ${text}`);
     if (attempt === undefined || attempt >= plan.attempts.length) return void response.writeHead(500).end();
 
     const trouble = attempt === plan.troubleAt.attempt ? plan.trouble : 'none';
+    if (plan.story === 'resampled' && trouble !== 'reset') awaitingResample.add(plan.number);
     if (trouble !== 'none') tally.count('upstream: resets, stalls, errors and garbage');
     const bytes = Buffer.from(rendered(plan, attempt));
     const at = 1 + Math.floor((bytes.length - 1) * plan.troubleAt.share);

@@ -10,7 +10,8 @@ export const OTHER_SERVER = '/other';
 const STORIES = {
   valid: 400,
   answer: 130,
-  retried: 150,
+  retried: 120,
+  resampled: 30,
   leaked: 60,
   repaired: 80,
   regenerated: 60,
@@ -38,6 +39,7 @@ const PROTOCOLS = { chat: 250, responses: 250, messages: 250, ollama: 250 };
 export const profilesFor = (origin: string) => ({
   repaired: { repair: true },
   regenerated: { recovery: ['regenerate'] },
+  resampled: { recovery: ['resample'] },
   otherModel: { recovery: ['fallback'], fallback: 'other' },
   otherServer: { recovery: ['fallback'], fallback: { upstream: `${origin}${OTHER_SERVER}/v1` } },
 });
@@ -140,6 +142,7 @@ export function planOf(seed: number, number: number): Plan {
     leaked: () => [{ text: text + leakOf(good) }, right],
     repaired: () => [pick(slipsIn(good))],
     regenerated: () => [{ calls: [ship({ ...good, boxes: undefined })] }, { text: JSON.stringify(ship(good)) }],
+    resampled: () => [wrong(), right],
     otherModel: () => [wrong(), right],
     otherServer: () => [wrong(), right],
     rejected: () => [wrong(), wrong(), wrong()],

@@ -1,3 +1,4 @@
+import { OLLAMA_PORT } from '../../config/upstream.ts';
 import { ANTHROPIC_URL, keyForLocalServer, type Launcher, OPENAI_URL, withVersion } from './launcher.ts';
 
 /**
@@ -20,5 +21,8 @@ export const launchScript: Launcher = async (context) => {
     variables.ANTHROPIC_BASE_URL = await proxyFor(anthropic);
     if (!hasAnthropicKey) variables.ANTHROPIC_API_KEY = keyForLocalServer(context);
   }
+  // Ollama's own clients are redirected only to an Ollama, since no other server has their API.
+  if (givenUpstream && new URL(givenUpstream).port === OLLAMA_PORT)
+    variables.OLLAMA_HOST = await proxyFor(givenUpstream);
   return { env: variables };
 };

@@ -120,7 +120,9 @@ export class MessagesWriter implements StreamWriter<PartsWire, EventData> {
   }
 
   error(error: ErrorFields): string {
-    return namedEvent(errorBody(error));
+    // Claude Code sends a request again if its stream fails before any block, so a rejection gets an empty one first.
+    const needsBlock = this.#begun && this.#blocksSent === 0 && error.type === 'invalid_tool_call';
+    return (needsBlock ? blockStart(this.#blocksSent++, writeBlock.text('')) : '') + namedEvent(errorBody(error));
   }
 
   #begin(fields: Unchecked<Message>): string {

@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/fault.ts';
 import type { Call, Choice } from '../../core/reply.ts';
 import type { ModelRequest, ToolChoice } from '../../core/request.ts';
+import { isRecommendable } from '../../core/tool.ts';
 import { list } from '../schema/describe.ts';
 import { aboutCall, type Check, forEachCall } from './context.ts';
 
@@ -13,7 +14,7 @@ function missingCall({ serverCalls = [], finish }: Choice, { tools, toolChoice: 
   // meets the requirement, unless `tool_choice` names only tools that the client runs.
   const isClients = (name: string) => tools.some((tool) => tool.name === name && tool.kind !== 'builtin');
   if (serverCalls.length > 0 && !names?.every(isClients)) return [];
-  const choices = names ?? tools.map(({ name }) => name);
+  const choices = names ?? tools.filter(isRecommendable).map(({ name }) => name);
   const cause = finish === 'cut' ? 'was cut off before making one' : 'has none';
   const advice = choices.length > 0 ? `; call ${oneOf(choices)}` : '';
   return [{ code, tool: null, path: null, message: `a tool call is required, and the reply ${cause}${advice}` }];

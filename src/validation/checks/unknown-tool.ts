@@ -1,18 +1,13 @@
 import type { Finding } from '../../core/fault.ts';
 import type { Call } from '../../core/reply.ts';
 import type { ModelRequest } from '../../core/request.ts';
-import { fullName, type Tool } from '../../core/tool.ts';
+import { fullName, isRecommendable, type Tool } from '../../core/tool.ts';
 import { nearestFirst } from '../../util/text/similarity.ts';
 import { list, show } from '../schema/describe.ts';
 import { countSteps } from '../work.ts';
 import { aboutCall } from './context.ts';
 
-/** Clients declare these only to keep a server's tool handling switched on, and tell the model never to call them. */
-const PLACEHOLDERS = new Set(['DeferredToolPlaceholder', '_noop', 'dummy_tool']);
 const SEARCH_TOOL = /^tool_?search$/i;
-
-/** Whether feedback may suggest the tool to the model. */
-export const isRecommendable = ({ name }: Tool): boolean => !PLACEHOLDERS.has(name);
 
 export function unknownTool(call: Call, { tools, toolChoice }: ModelRequest): Finding {
   countSteps('schemaSteps', tools.length);

@@ -1,6 +1,6 @@
 import type { Policy, Skill } from '../../core/options.ts';
 import type { ModelRequest } from '../../core/request.ts';
-import { findTool, fullName, type Tool } from '../../core/tool.ts';
+import { findTool, fullName, isRecommendable, type Tool } from '../../core/tool.ts';
 import { aboutCall, type Check, forEachCall } from '../checks/context.ts';
 import { unknownTool } from '../checks/unknown-tool.ts';
 import { list } from '../schema/describe.ts';
@@ -28,5 +28,11 @@ export const denyCalls =
       // it through: the client may have an undeclared tool of that name.
       if (!mayExist) return [unknownTool(call, request)];
       const reason = isPermitted ? `not part of the skill ${skill?.name}` : 'not allowed here';
-      return [aboutCall(call, 'denied_tool', `this tool is ${reason}; ${alternatives(request.tools)}`)];
+      return [
+        aboutCall(
+          call,
+          'denied_tool',
+          `this tool is ${reason}; ${alternatives(request.tools.filter(isRecommendable))}`,
+        ),
+      ];
     });

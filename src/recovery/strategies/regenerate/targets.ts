@@ -4,7 +4,7 @@ import type { FaultCode, Finding } from '../../../core/fault.ts';
 import type { RequestSettings } from '../../../core/options.ts';
 import type { Call, Choice } from '../../../core/reply.ts';
 import type { ModelRequest } from '../../../core/request.ts';
-import { findTool, type Tool } from '../../../core/tool.ts';
+import { findTool, isRecommendable, type Tool } from '../../../core/tool.ts';
 import { type ChoiceVerdict, findingsOf } from '../../../validation/judge.ts';
 import { simplifySchema } from '../../../validation/schema/simplify.ts';
 import { tryWithShare, withinLimits } from '../../../validation/work.ts';
@@ -54,7 +54,7 @@ function isServed({ code, call, fromRule, suspected }: Finding, { finish }: Choi
 
 function callableTools({ tools, toolChoice: { mode, names } }: ModelRequest): Tool[] {
   if (mode === 'none') return [];
-  return tools.filter(({ kind, name }) => kind === 'function' && (names?.includes(name) ?? true));
+  return tools.filter((tool) => tool.kind === 'function' && (names?.includes(tool.name) ?? isRecommendable(tool)));
 }
 
 const UNDOING = /^(?:delete|remove|drop|destroy|purge|erase|clear|cancel|revoke|undo|kill|stop|close|disable|logout)$/;
