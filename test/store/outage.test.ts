@@ -2,13 +2,13 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { failures, SOON, serve } from './serving.ts';
+import { failures, SOON, serveHere } from './serving.ts';
 import { describePostgres, newFile } from './stores.ts';
 import { ask } from './traffic.ts';
 
 /** Requests go on through a report of `cause` and the retry after it. Once `restore` has run, every one is stored. */
 async function expectOutage(
-  proxy: Awaited<ReturnType<typeof serve>>,
+  proxy: Awaited<ReturnType<typeof serveHere>>,
   cause: RegExp,
   restore: () => unknown,
 ): Promise<void> {
@@ -35,7 +35,7 @@ function smallDisk(): string | undefined {
 describe('no request fails, and the cause is reported once', () => {
   test('on a full disk', async ({ skip }) => {
     const folder = smallDisk() ?? skip('it needs the right to mount a file system');
-    const proxy = await serve(join(folder, 'events.db'));
+    const proxy = await serveHere(join(folder, 'events.db'));
     await expect.poll(proxy.counted, SOON).toBe(0);
     expect(() => writeFileSync(join(folder, 'ballast'), Buffer.alloc(2 ** 21))).toThrow('ENOSPC');
     await expectOutage(proxy, /disk is full/, () => execFileSync('mount', ['-o', 'remount,size=32m', folder]));
@@ -52,12 +52,14 @@ describe('no request fails, and the cause is reported once', () => {
         ? execFileSync('mount', ['-o', on ? 'remount,rw,size=32m' : 'remount,ro', folder])
         : chmodSync(folder, on ? 0o700 : 0o500);
     setWritable(false);
-    await expectOutage(await serve(join(folder, 'events.db')), /read-only|permission denied/, () => setWritable(true));
+    await expectOutage(await serveHere(join(folder, 'events.db')), /read-only|permission denied/, () =>
+      setWritable(true),
+    );
   });
 
   describePostgres('with PostgreSQL', (server) => {
     test('when it stops', async () => {
-      const proxy = await serve(await server().newDatabase());
+      const proxy = await serveHere(await server().newDatabase());
       await expect.poll(proxy.counted, SOON).toBe(0);
       await server().stop();
       await expectOutage(proxy, /ECONNREFUSED/, server().start);

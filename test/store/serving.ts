@@ -1,27 +1,30 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { type RunningProxy, spawnProxy } from '../support/proxy.ts';
+import { type RunningProxy, spawnProxy, startProxy } from '../support/proxy.ts';
 import { startUpstream } from '../support/upstream.ts';
 import { wrongAtFirst } from './traffic.ts';
 
 export const SOON = { timeout: 30_000 };
 
+const TOKEN = 'a-token-for-the-test';
+
+async function countedBy({ url }: RunningProxy): Promise<number | undefined> {
+  const response = await fetch(`${url}/_callsieve/api/overview`, { headers: { authorization: `Bearer ${TOKEN}` } });
+  return JSON.parse(await response.text()).total?.requests;
+}
+
+/** The proxy in a process of its own, for a test that sends it signals. */
 export async function serve(store: string, env = {}, model = wrongAtFirst()) {
   const upstream = await startUpstream(model);
-  const proxy = await spawnProxy(
-    ['--upstream', upstream.url, '--store', store, '--no-repair', '--recovery', 'feedback'],
-    {
-      CALLSIEVE_ADMIN_TOKEN: 'a-token-for-the-test',
-      ...env,
-    },
-  );
-  async function counted(): Promise<number | undefined> {
-    const response = await fetch(`${proxy.url}/_callsieve/api/overview`, {
-      headers: { authorization: 'Bearer a-token-for-the-test' },
-    });
-    return JSON.parse(await response.text()).total?.requests;
-  }
-  return { ...proxy, upstream, counted };
+  const flags = ['--upstream', upstream.url, '--store', store, '--no-repair', '--recovery', 'feedback'];
+  const proxy = await spawnProxy(flags, { CALLSIEVE_ADMIN_TOKEN: TOKEN, ...env });
+  return { ...proxy, upstream, counted: () => countedBy(proxy) };
+}
+
+/** The proxy in this process, which starts sooner. */
+export async function serveHere(store: string) {
+  const proxy = await startProxy({ upstream: (await startUpstream(wrongAtFirst())).url, store, adminToken: TOKEN });
+  return { ...proxy, counted: () => countedBy(proxy) };
 }
 
 export const failures = ({ log }: RunningProxy) =>
