@@ -8,9 +8,16 @@ import { LogOutput } from './log-output.ts';
 /** This much of a request's id is enough for `callsieve logs show`. */
 const ID_LENGTH = 8;
 
-function sentence({ event, msg, requestId, tool, model, outcome, error, attempts, ms, err }: Fields): string {
-  const done = `${model}: ${outcome}${error ? ` (${error})` : ''}, ${plural(Number(attempts), 'attempt')}, ${ms} ms`;
-  const said = event === 'request_done' ? done : `${tool && event === 'schema_problem' ? `${tool}: ` : ''}${msg}`;
+function requestSentence({ model, outcome, error, cause, ending, handedBack, attempts, ms }: Fields): string {
+  const detail = error ?? (handedBack ? 'handed back' : outcome === 'retried' && ending !== 'call' && 'no call');
+  const facts = `${model}: ${outcome}${detail ? ` (${detail})` : ''}, ${plural(Number(attempts), 'attempt')}, ${ms} ms`;
+  return cause ? `${facts}. ${cause}` : facts;
+}
+
+function sentence(fields: Fields): string {
+  const { event, msg, requestId, tool, err } = fields;
+  const subject = tool && event === 'schema_problem' ? `${tool}: ` : '';
+  const said = event === 'request_done' ? requestSentence(fields) : `${subject}${msg}`;
   const line = [asString(requestId)?.slice(0, ID_LENGTH), said, asObject(err).stack].filter(Boolean).join('  ');
   return event === 'internal_error' ? printableLines(line) : printable(line);
 }

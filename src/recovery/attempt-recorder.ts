@@ -3,7 +3,6 @@ import { describeFault } from '../core/fault.ts';
 import type { RetryStrategyName } from '../core/options.ts';
 import type { Reply, Usage } from '../core/reply.ts';
 import type { UpstreamReply } from '../streaming/response-reader.ts';
-import { headerText } from '../util/text/header-text.ts';
 import { isSound } from '../validation/judge.ts';
 import { recordFailure } from './record-failure.ts';
 import { endingOf, recordRepair, recordVerdict } from './record-verdict.ts';
@@ -188,8 +187,7 @@ export class AttemptRecorder {
 
   #about(): About {
     const { about, protocol, request } = this.#context;
-    const { requestId, agent, conversation, profile } = about;
-    const label = about.label && headerText(about.label);
+    const { requestId, label, agent, conversation, profile } = about;
     const model = request.model.slice(0, MODEL_LENGTH);
     return { requestId, protocol: protocol.name, model, stream: request.stream, label, agent, conversation, profile };
   }

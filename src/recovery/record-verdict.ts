@@ -3,11 +3,11 @@ import type { Attempt, Ending, RecordedCall, RecordedFinding, RecordedRepair } f
 import { FAULTS, type Finding, isIgnorable } from '../core/fault.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Call, Choice, Reply } from '../core/reply.ts';
-import { findTool, fullName, type Tool } from '../core/tool.ts';
+import { findTool, type Tool } from '../core/tool.ts';
 import { isObject } from '../util/json/value.ts';
 import { leakIn } from '../validation/checks/leak.ts';
 import { type ChoiceVerdict, findingsOf, isSound } from '../validation/judge.ts';
-import { isLooselyNamedBy } from '../validation/rules/names.ts';
+import { pinsFor } from '../validation/rules/pinned.ts';
 import { pathWithoutData } from './path-without-data.ts';
 import type { RequestContext } from './request-context.ts';
 import type { JudgedCandidate } from './strategy.ts';
@@ -50,9 +50,7 @@ const isPinned = ({ code, fromRule }: Finding): boolean => fromRule === true && 
 function noteFinding(recorded: RecordedCall, call: Call, finding: Finding, { tools, pinnedTools }: Capture): void {
   recorded.schema ??= findTool(tools, call)?.schema;
   if (!finding.suspected) recorded.faultCount = (recorded.faultCount ?? 0) + 1;
-  if (!isPinned(finding)) return;
-  const pin = findTool(pinnedTools, call) ?? findTool(pinnedTools, { name: call.name });
-  recorded.pinnedSchema ??= (pin ?? pinnedTools.find((each) => isLooselyNamedBy([fullName(each)], call)))?.schema;
+  if (isPinned(finding)) recorded.pinnedSchema ??= pinsFor(call, pinnedTools)[0]?.schema;
 }
 
 function recordPath({ path, tool }: Finding, { tools, pinnedTools, keepsValues }: Capture): string | null {

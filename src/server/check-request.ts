@@ -4,6 +4,7 @@ import type { Sink } from '../core/events.ts';
 import { handleRequest } from '../recovery/handle-request.ts';
 import { KnownRefusals } from '../recovery/known-refusals.ts';
 import { asString } from '../util/json/value.ts';
+import { headerText } from '../util/text/header-text.ts';
 import type { AdmittedRequest } from './admitted-request.ts';
 import type { MemoryBudget } from './memory-budget.ts';
 import { RecentToolLists } from './recent-tool-lists.ts';
@@ -13,6 +14,9 @@ import { sinkWithoutKeys } from './sink-without-keys.ts';
 import type { UpstreamSelector } from './upstream-selector.ts';
 
 const MAX_LABEL_LENGTH = 100;
+
+const labelIn = (header: unknown) =>
+  typeof header === 'string' ? headerText(header).slice(0, MAX_LABEL_LENGTH) : undefined;
 
 /** Reads a request to a checked route, and passes it to recovery/handle-request.ts, which asks the model and answers. */
 export class CheckedRequestHandler {
@@ -50,7 +54,7 @@ export class CheckedRequestHandler {
         requestId,
         upstream: profile.upstream.url,
         profile: name,
-        label: asString(headers['x-callsieve-label'])?.slice(0, MAX_LABEL_LENGTH) ?? agent?.name,
+        label: labelIn(headers['x-callsieve-label']) ?? agent?.name,
         agent: agent?.name,
         conversation: conversation?.slice(0, MAX_LABEL_LENGTH),
         traceparent: asString(headers.traceparent),

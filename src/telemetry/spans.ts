@@ -2,7 +2,6 @@
 // No attribute holds a message, an argument or a fault's text.
 import type { Attributes } from '@opentelemetry/api';
 import type { Attempt, RecordedFinding, RequestDone } from '../core/events.ts';
-import type { Usage } from '../core/reply.ts';
 import { handedBackOf, recoveryOf } from '../store/recovery.ts';
 
 export interface SpanPlan {
@@ -19,20 +18,23 @@ const OPENAI_API_TYPES: Record<string, string> = { chat: 'chat_completions', res
 /** The convention asks for the provider whose API is spoken, even if a compatible server answers. */
 const PROVIDERS: Record<string, string> = { chat: 'openai', responses: 'openai', messages: 'anthropic' };
 
-function totalOf(attempts: Attempt[], kind: keyof Usage): number | undefined {
-  const counts = attempts.map(({ usage }) => usage?.[kind]).filter((count) => typeof count === 'number');
-  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
+function commonAttributes({ protocol, model, stream, upstream, conversation }: RequestDone): Attributes {
+  const url = URL.parse(upstream);
+  return {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.provider.name': PROVIDERS[protocol] ?? protocol,
+    'gen_ai.request.model': model,
+    'gen_ai.request.stream': stream,
+    'gen_ai.conversation.id': conversation,
+    'openai.api.type': OPENAI_API_TYPES[protocol],
+    'server.address': url?.hostname,
+    'server.port': url ? Number(url.port || (url.protocol === 'https:' ? 443 : 80)) : undefined,
+  };
 }
 
-/**
- * The convention wants one inference span across retries. Tools count model calls and add up tokens by the `gen_ai.*`
- * names, so this is the only span that has them.
- */
+/** Token counts are on the attempts alone, so that a sum over a trace counts each token once. */
 export function requestSpan(done: RequestDone): SpanPlan {
-  const { protocol, model, outcome, attempts, startedAt, ms } = done;
-  const url = URL.parse(done.upstream);
-  const reply = attempts.find(({ delivered }) => delivered) ?? attempts.at(-1);
-  const firstChunkMs = attempts[0]?.firstChunkMs;
+  const { model, outcome, attempts, startedAt, ms } = done;
   const recovery = recoveryOf(done);
   const failure = outcome === 'failed' ? (done.error ?? '_OTHER') : undefined;
   return {
@@ -41,22 +43,7 @@ export function requestSpan(done: RequestDone): SpanPlan {
     ms,
     error: outcome === 'rejected' ? 'invalid_tool_call' : failure,
     attributes: {
-      'gen_ai.operation.name': 'chat',
-      'gen_ai.provider.name': PROVIDERS[protocol] ?? protocol,
-      'gen_ai.request.model': model,
-      'gen_ai.request.stream': done.stream,
-      'gen_ai.conversation.id': done.conversation,
-      'gen_ai.response.id': reply?.responseId,
-      'gen_ai.response.model': reply?.responseModel,
-      'gen_ai.response.finish_reasons': reply?.finishReasons,
-      'gen_ai.response.time_to_first_chunk': firstChunkMs === undefined ? undefined : firstChunkMs / 1000,
-      'gen_ai.usage.input_tokens': totalOf(attempts, 'input'),
-      'gen_ai.usage.output_tokens': totalOf(attempts, 'output'),
-      'gen_ai.usage.cache_read.input_tokens': totalOf(attempts, 'cachedInput'),
-      'gen_ai.usage.reasoning.output_tokens': totalOf(attempts, 'reasoning'),
-      'openai.api.type': OPENAI_API_TYPES[protocol],
-      'server.address': url?.hostname,
-      'server.port': url ? Number(url.port || (url.protocol === 'https:' ? 443 : 80)) : undefined,
+      ...commonAttributes(done),
       'callsieve.request_id': done.requestId,
       'callsieve.outcome': outcome,
       'callsieve.ending': done.ending,
@@ -75,24 +62,29 @@ const findingEvent = (name: string, { code, tool, path }: RecordedFinding) => ({
   attributes: { [`${name}.code`]: code, [`${name}.path`]: path ?? undefined, 'gen_ai.tool.name': tool ?? undefined },
 });
 
-export function attemptSpan(attempt: Attempt): SpanPlan {
-  const { startedAt, ms, faults, suspicions = [], usage, repair } = attempt;
+export function attemptSpan(done: RequestDone, attempt: Attempt): SpanPlan {
+  const { startedAt, ms, faults, suspicions = [], usage, repair, firstChunkMs } = attempt;
   return {
     name: `attempt ${attempt.attempt}`,
     startedAt,
     ms,
     error: attempt.error ?? (repair?.applied ? undefined : faults[0]?.code),
     attributes: {
+      ...commonAttributes(done),
+      'gen_ai.response.id': attempt.responseId,
+      'gen_ai.response.model': attempt.responseModel,
+      'gen_ai.response.finish_reasons': attempt.finishReasons,
+      'gen_ai.response.time_to_first_chunk': firstChunkMs === undefined ? undefined : firstChunkMs / 1000,
+      'gen_ai.usage.input_tokens': usage?.input,
+      'gen_ai.usage.output_tokens': usage?.output,
+      'gen_ai.usage.cache_read.input_tokens': usage?.cachedInput,
+      'gen_ai.usage.reasoning.output_tokens': usage?.reasoning,
       'callsieve.attempt': attempt.attempt,
       'callsieve.strategy': attempt.strategy,
       'callsieve.upstream_requests': attempt.requests ?? 1,
       'callsieve.dropped': attempt.dropped,
       'callsieve.delivered': attempt.delivered,
       'callsieve.calls': attempt.calls.length,
-      'callsieve.response.id': attempt.responseId,
-      'callsieve.response.model': attempt.responseModel,
-      'callsieve.usage.input_tokens': usage?.input,
-      'callsieve.usage.output_tokens': usage?.output,
       'callsieve.repair.steps': repair?.steps,
       'callsieve.repair.applied': repair?.applied,
     },

@@ -44,7 +44,7 @@ function record(tracer: Tracer, plan: SpanPlan, parent: Context): Context {
 function recordRequest(tracer: Tracer, done: RequestDone): void {
   const caller = propagator.extract(ROOT_CONTEXT, done, defaultTextMapGetter);
   const request = record(tracer, requestSpan(done), caller);
-  for (const attempt of done.attempts) record(tracer, attemptSpan(attempt), request);
+  for (const attempt of done.attempts) record(tracer, attemptSpan(done, attempt), request);
 }
 
 /** The SDK silently drops spans that it cannot send. This wrapper emits a warning, once for each outage. */

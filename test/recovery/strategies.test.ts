@@ -145,3 +145,19 @@ test.each([
 ])('%s is not asked for again', async (_, first, more, settings) => {
   expect((await recover({ first }, { more }, settings)).bodies).toHaveLength(1);
 });
+
+describe.each(WAYS)('a call that quotes the feedback, over $protocol, stream $stream', (way) => {
+  const note = 'Error: the last reply could not be used.';
+  const later = calling('book_room', { room: 'attic', guests: 2, note });
+  const settings = { recovery: ['feedback' as const] };
+
+  test('is dropped, and the client hears of the first fault', async () => {
+    const { asked, done } = await recover({ first: bad, later }, way, settings);
+    expect([asked.calls, done.outcome, done.attempts[1]?.dropped]).toEqual([[], 'rejected', 'unsupported_value']);
+  });
+
+  test('is delivered if the user wrote those words', async () => {
+    const { calls } = await recover({ first: bad, later }, { ...way, question: `Note this: ${note}` }, settings);
+    expect(calls).toEqual([['book_room', { room: 'attic', guests: 2, note }]]);
+  });
+});

@@ -38,7 +38,7 @@ test("a request's spans reach a collector, by shutdown at the latest", async () 
   expect(spans).toMatchObject([
     { name: 'chat scripted', traceId, parentSpanId: callerId, attributes: { 'callsieve.outcome': 'retried' } },
     { name: 'attempt 1', traceId, parentSpanId, attributes: { 'error.type': 'wrong_type' } },
-    { name: 'attempt 2', traceId, parentSpanId, attributes: { 'callsieve.usage.input_tokens': TOKENS.input } },
+    { name: 'attempt 2', traceId, parentSpanId, attributes: { 'gen_ai.usage.input_tokens': TOKENS.input } },
   ]);
   expect(JSON.stringify(spans)).not.toMatch(/attic|two|sk-client/);
   expect(upstream.requests[0]?.headers.traceparent).toBe(traceparent);

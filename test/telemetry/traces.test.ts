@@ -65,8 +65,6 @@ test("each attempt is a span under the request's, which is under the caller's", 
       'server.port': 443,
       'callsieve.outcome': 'retried',
       'callsieve.attempts': 2,
-      'gen_ai.response.id': 'resp2',
-      'gen_ai.usage.input_tokens': 250,
     },
   });
   expect(first).toMatchObject({
@@ -74,24 +72,23 @@ test("each attempt is a span under the request's, which is under the caller's", 
     traceId: TRACE_ID,
     parentSpanId: request?.spanId,
     status: { code: ERROR },
-    attributes: { 'error.type': 'wrong_type', 'callsieve.usage.input_tokens': 100 },
+    attributes: { 'error.type': 'wrong_type', 'gen_ai.usage.input_tokens': 100 },
     events: [{ 'callsieve.fault.code': 'wrong_type', 'callsieve.fault.path': '/count', 'gen_ai.tool.name': 'stock' }],
   });
   expect(second).toMatchObject({
     parentSpanId: request?.spanId,
     startTimeUnixNano: `${RETRIED.startedAt + 500}000000`,
     status: { code: 0 },
-    attributes: { 'callsieve.strategy': 'feedback', 'callsieve.usage.output_tokens': 12 },
+    attributes: { 'callsieve.strategy': 'feedback', 'gen_ai.response.id': 'resp2', 'gen_ai.usage.output_tokens': 12 },
   });
   expect(String(collector.posts[0]?.body)).not.toContain('PRIVATE');
 });
 
-test('there is one inference span, which says how the request ended', async () => {
+test("a request's span says how it ended", async () => {
   const collector = await startCollector();
   await send(collector.env, GAVE_UP, HANDED_BACK);
   const spans = collector.spans();
-  const inferences = spans.filter(({ attributes }) => Object.keys(attributes).some((key) => key.startsWith('gen_ai.')));
-  expect(inferences).toMatchObject([
+  expect(spans.filter(({ attributes }) => 'callsieve.outcome' in attributes)).toMatchObject([
     { name: 'chat qwen3', attributes: { 'callsieve.ending': 'answer', 'callsieve.strategy': 'feedback' } },
     {
       attributes: { 'callsieve.handed_back': 'unchanged', 'callsieve.agent': 'codex', 'gen_ai.conversation.id': 'c7' },

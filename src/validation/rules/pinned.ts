@@ -11,7 +11,7 @@ import { isLooselyNamedBy } from './names.ts';
  * A pinned tool without a namespace applies to that name in every namespace that has no pinned tool of its own. One
  * whose name is spelt another way applies to a tool that has none under its exact name.
  */
-function pinsFor(call: Call, pinned: readonly Tool[]): Tool[] {
+export function pinsFor(call: Call, pinned: readonly Tool[]): Tool[] {
   const withSchema = pinned.filter(({ schema }) => schema !== undefined);
   const named = withSchema.filter((pin) => pin.name === call.name);
   for (const namespace of [call.namespace, undefined]) {
@@ -39,7 +39,6 @@ export const checkPinned =
     forEachCall(choice, (call) =>
       pinsFor(call, pinned)
         .flatMap((pin) => checkArguments(call, schemaFor(pin, findTool(request.tools, call)), options))
-        // `schemaPath` is dropped because it points into the pinned schema, while the request's schema is the one
-        // recorded.
+        // `schemaPath` is dropped because it may point into a respelt copy of a pinned schema, which is not recorded.
         .map(({ schemaPath: _, ...finding }) => finding),
     );

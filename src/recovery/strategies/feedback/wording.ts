@@ -4,6 +4,12 @@ import { LIMITS } from '../../../core/limits.ts';
 import type { Call } from '../../../core/reply.ts';
 import type { ToolChoice } from '../../../core/request.ts';
 
+const NOT_RUN = 'this call was not run';
+const NOT_USED = 'the last reply could not be used';
+
+/** The words of feedback that a model has no other reason to write. */
+export const OWN_WORDS = [NOT_RUN, NOT_USED];
+
 const listed = (faults: Finding[]) =>
   faults
     .slice(0, LIMITS.faults)
@@ -23,7 +29,7 @@ const FIXABLE = new Set<FaultCode>([
 function aboutCall(faults: Finding[], { mode }: ToolChoice): string {
   if (faults.length === 0)
     return 'This call was not run, because of an error elsewhere in the same reply. Send it again if it is still needed.';
-  const error = `Error: this call was not run.\n${listed(faults)}`;
+  const error = `Error: ${NOT_RUN}.\n${listed(faults)}`;
   if (!faults.every(({ code }) => FIXABLE.has(code))) return error;
   // Given the error alone, or leave to answer without a tool, a small model explains the error to the user and stops.
   const wayOut =
@@ -31,7 +37,7 @@ function aboutCall(faults: Finding[], { mode }: ToolChoice): string {
   return `${error}\nCall the tool again now, with this corrected.${wayOut}`;
 }
 
-const aboutReply = (faults: Finding[]) => `Error: the last reply could not be used.\n${listed(faults)}`;
+const aboutReply = (faults: Finding[]) => `Error: ${NOT_USED}.\n${listed(faults)}`;
 
 /** One result for each call or, where there is none, one message. */
 export function feedbackFor(calls: Call[], faults: Finding[], toolChoice: ToolChoice): string[] {
