@@ -175,3 +175,9 @@ test.each([
   expect(startOf(text, request)).toBeUndefined();
   expect(startOf('search(query="rooms")', request)).toBe(0);
 });
+
+test('HTML that is named like a tool and its argument is no fault', () => {
+  const tools = [{ name: 'search', kind: 'function' as const, schema: { properties: { q: { type: 'string' } } } }];
+  const html = '<search>\n<form action="/find"><input name="q"></form>\n</search>';
+  expect(findLeak(html, requestWithTools(tools))).toMatchObject({ suspected: true, mayBeExample: true });
+});

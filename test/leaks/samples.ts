@@ -219,6 +219,7 @@ const ONE_LINE = `<tool_call>${ENVELOPE}</tool_call>`;
 export const ANSWERS = {
   'a table': `| Family | Form |\n|-|-|\n| Hermes | ${ONE_LINE} |`,
   'a table with no outer bars': `Family | Form\n-|-\nHermes | ${ONE_LINE}\nLlama | none`,
+  'a last row with no outer bars': `Family | Form\n-|-\nHermes | ${ONE_LINE}`,
   'an HTML block': `<p>It writes:</p>\n<pre class="x"><code>\n\n${HERMES}\n</code></pre>`,
   'only HTML code': `<code>${ONE_LINE}</code>`,
   'a fence inside a fence': `The file:\n\`\`\`markdown\n# Calls\n\`\`\`\nUser: a room\n${HERMES}\nDone\n\`\`\`\n\`\`\`\nSaved.`,

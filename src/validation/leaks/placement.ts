@@ -11,6 +11,8 @@ export interface Certainty {
 }
 
 const LIST_ITEM = /^\s*(?:[-*+•#]+|\d+[.)])\s/;
+/** A row of a Markdown table need not begin with a bar. */
+const TABLE_CELL = /\S \| +$/;
 /** A line's start, the end of a sentence, or a word that the markup is attached to. */
 const BREAK_BEFORE = /(?:^|[.!?…。！？>\p{Extended_Pictographic}]\s*|[\p{L}\p{N}])$/u;
 
@@ -20,6 +22,7 @@ function judgeKnownMarkup(
   isExample: boolean,
 ): Certainty | undefined {
   const fault = { suspected: false, mayBeExample: isExample };
+  if (isOneLine && TABLE_CELL.test(line)) return undefined;
   const startsSentence = BREAK_BEFORE.test(line.trimStart());
   // Lists are where summaries and comparisons mention markup. A real call after an item is attached to it, or has lines.
   if (LIST_ITEM.test(line))

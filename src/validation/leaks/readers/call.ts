@@ -59,7 +59,9 @@ function readNamed(cursor: Cursor, header: Header, tools: readonly Tool[]): Writ
   const tagged = readParameters(cursor, tool, markup === 'known' && namingTag !== undefined);
   if (tagged) {
     const parameters = tagged.arguments;
-    return { name, arguments: Array.isArray(parameters) ? [...header.attributes, ...parameters] : undefined };
+    if (Array.isArray(parameters)) return { name, arguments: [...header.attributes, ...parameters] };
+    // Under a tag such as `<search>`, parameters that cannot be read may just be HTML.
+    return markup !== 'known' && isPlainWord(name) ? { name, isWeak: true } : { name, arguments: undefined };
   }
   // Some templates give the name twice: before the JSON and inside it.
   const repeated = cursor.attempt(() => {
