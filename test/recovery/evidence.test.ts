@@ -13,6 +13,8 @@ test.each<[string, string | number]>([
   ['at 3.5% a year', 0.035],
   ['about 5k users', 5000],
   ['预算是3万元', 30_000],
+  ['5만원 보내줘', 50_000],
+  ['переведи 5 тысяч', 5000],
   ['119.5 W', -119.5],
   ['rows 3,4,5', 4],
   ['a table for forty-two', 42],

@@ -271,3 +271,15 @@ test.each([
   const { calls } = await recover({ first: calling('note', {}), regenerated }, { tools });
   expect(calls).toEqual(expected);
 });
+
+test('a value that only repeats its key is a placeholder', async () => {
+  const tools = [
+    { name: 'cancel', parameters: { properties: { order_id: { type: 'string' } }, required: ['order_id'] } },
+  ];
+  const regenerated = [{ name: 'cancel', arguments: { order_id: 'order' } }];
+  const { calls, done } = await recover(
+    { first: calling('cancel', {}), regenerated },
+    { tools, question: 'Cancel my order.' },
+  );
+  expect([calls, done.attempts[1]?.dropped]).toEqual([[], 'unsupported_value']);
+});

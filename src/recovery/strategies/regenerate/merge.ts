@@ -5,6 +5,7 @@ import { canonical } from '../../../validation/canonical.ts';
 import { branchFor, type SimpleSchema } from '../../../validation/schema/simplify.ts';
 import type { FailedArguments } from './failed-arguments.ts';
 import { type Evidence, isFreeText } from './support/evidence.ts';
+import { wordsOf } from './support/words.ts';
 
 export interface Sources {
   /** The conversation, with what the model wrote in the failed call. */
@@ -40,6 +41,14 @@ function isMentioned(value: Json, path: string, evidence: Evidence, isListed = f
   if (value.kind !== 'string') return false;
   const text = textOf(value);
   return isFreeText(text) ? evidence.hasMostWords(text) : evidence.hasText(text, isListed);
+}
+
+/** `"order_id": "order"` is a placeholder, although the user may well have said "order". */
+function repeatsKey(value: Json, path: string): boolean {
+  const [words, keyWords] = [wordsOf(textOf(value).slice(0, 100)), wordsOf(keyAt(path))];
+  return (
+    value.kind === 'string' && words.length > 0 && words.every((word) => /\D/.test(word) && keyWords.includes(word))
+  );
 }
 
 class Merger {
@@ -127,7 +136,7 @@ class Merger {
     if (!isOwnText) this.result.newValues.set(path, canonical(value.text).toLowerCase());
     const isDefault = defaultValue !== undefined && canonical(writeJson(defaultValue)) === canonical(value.text);
     if (isDefault) this.result.defaults.add(path);
-    else if (!schema?.enum && this.#isCopy(value, path)) return false;
+    else if (!schema?.enum && (repeatsKey(value, path) || this.#isCopy(value, path))) return false;
 
     if (isMentioned(value, path, this.#evidence, schema?.enum !== undefined)) {
       this.result.quotesConversation ||= value.kind !== 'boolean';

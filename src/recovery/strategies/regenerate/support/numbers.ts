@@ -1,7 +1,7 @@
 // The numbers that a text mentions in digits, however they are grouped or scaled.
 
 /** Digits that follow a letter are part of a name, such as `A-7` or `utf8`, and are no quantity. */
-const NUMERAL = /(?<![a-z\d]|[a-z]-)(\d+(?:[.,']\d+| \d{3}(?!\d))*) ?(%|[a-z]+|[万億亿千])?/g;
+const NUMERAL = /(?<![a-z\d]|[a-z]-)(\d+(?:[.,']\d+| \d{3}(?!\d))*) ?(%|[a-z]+|[а-я]+|[万億亿千만억천])?/g;
 
 /** Thousands in threes, or as India groups them, with an optional fraction after the other mark. */
 const GROUPED = /^(\d{1,3}([.,' ])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?$/;
@@ -9,12 +9,12 @@ const GROUPED = /^(\d{1,3}([.,' ])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?$/;
 /** What may follow a numeral, and the power of ten that it stands for. */
 const SCALES: [RegExp, number][] = [
   [/^(?:%|percent|per|pct|prozent|pour|por)$/, -2],
-  [/^(?:k|thousand|mil|mille|tausend|千)$/, 3],
-  [/^万$/, 4],
+  [/^(?:k|thousand|mil|mille|tausend|тыс.*|千|천)$/, 3],
+  [/^[万만]$/, 4],
   [/^lakhs?$/, 5],
-  [/^(?:m|mn|mio|mill?i?[oó]n\w*|milh\w+)$/, 6],
+  [/^(?:m|mn|mio|mill?i?[oó]n\w*|milh\w+|млн|миллион.*)$/, 6],
   [/^crores?$/, 7],
-  [/^[億亿]$/, 8],
+  [/^[億亿억]$/, 8],
   [/^(?:b|bn|billions?|milliard\w*)$/, 9],
 ];
 
