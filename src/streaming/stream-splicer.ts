@@ -17,7 +17,8 @@ const LARGE_PIECE_BYTES = 64 * 1024;
 export class StreamSplicer {
   readonly #writer: StreamWriter;
   readonly #stream: ClientStream;
-  readonly #newBuffer: () => FrameBuffer;
+  readonly #request: ModelRequest;
+  readonly #holdsText: boolean;
   #buffer: FrameBuffer;
   #opening?: Frame;
   readonly #withheld: Withheld = { isRetrying: false };
@@ -28,8 +29,8 @@ export class StreamSplicer {
   constructor(writer: StreamWriter, client: Client, request: ModelRequest, holdsText: boolean) {
     this.#writer = writer;
     this.#stream = new ClientStream(client, () => writer.keepAlive(this.#opening, this.#withheld));
-    this.#newBuffer = () =>
-      new FrameBuffer(request, (choice) => holdsText || this.#choicesWithRejectedText.has(choice));
+    this.#request = request;
+    this.#holdsText = holdsText;
     this.#buffer = this.#newBuffer();
   }
 
@@ -112,6 +113,10 @@ export class StreamSplicer {
   /** Stops the keep-alives, because the response will not be a stream after all. */
   close(): void {
     this.#stream.stopKeepAlive();
+  }
+
+  #newBuffer(): FrameBuffer {
+    return new FrameBuffer(this.#request, (choice) => this.#holdsText || this.#choicesWithRejectedText.has(choice));
   }
 
   #send(frame: Frame): void {
