@@ -8,17 +8,18 @@ import { measureRequests } from './requests.ts';
 import { measureStartUp } from './start-up.ts';
 import { workloads } from './workloads.ts';
 
-const { only, seconds, schemas } = new Command('npm run bench --')
+const { only, seconds, scale, schemas } = new Command('npm run bench --')
   .option(
     '--only <pattern>',
     'the workloads whose names match, or open-streams, library or start-up',
     (pattern) => new RegExp(pattern),
     /./,
   )
-  .option('--seconds <number>', 'to warm up, and then to measure, each workload', Number, 3)
+  .option('--seconds <number>', 'to measure each workload, after a longer warm-up', Number, 2)
+  .option('--scale <number>', 'multiplies the sizes in the workloads', Number, 1)
   .option('--schemas <path>', 'tool definitions for the workload with a new schema each time')
   .parse()
-  .opts<{ only: RegExp; seconds: number; schemas?: string }>();
+  .opts<{ only: RegExp; seconds: number; scale: number; schemas?: string }>();
 
 const printRow = (cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 
@@ -29,7 +30,7 @@ function printHead(...titles: string[]): void {
 }
 
 const given = schemas ? (await readDefinitions(schemas)).map(({ schema }) => schema).filter(isObject) : undefined;
-const chosen = workloads(given).filter(({ name }) => only.test(name));
+const chosen = workloads(scale, given).filter(({ name }) => only.test(name));
 if (chosen.length > 0) printHead('workload', 'relay, µs', 'callsieve, µs', 'ratio', 'peak MB');
 for (const workload of chosen) printRow(await measureRequests(workload, seconds));
 

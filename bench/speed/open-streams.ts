@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Program, withSubject } from './subject.ts';
-import { keepDoing, opener, quantile, readToEnd, type Served, serve } from './traffic.ts';
-import { edit, text, tools } from './workloads.ts';
+import { keepDoing, opener, quantile, readToEnd, serve } from './traffic.ts';
+import { edit, text, tools, type Workload } from './workloads.ts';
 
 export const STREAMS = 2000;
 const HEAVY_REQUESTS = 5;
@@ -11,15 +11,15 @@ const HEAVY_REQUESTS = 5;
 export async function measureOpenStreams(program: Program): Promise<string[]> {
   const signals = new EventEmitter();
   const released = once(signals, 'release');
-  const stream: Served = {
+  const stream: Workload = {
     name: 'open',
     stream: true,
     tools: tools(40),
     replies: [{ text: text(600), calls: [edit(3)] }],
     pace: (event) => (event === 50 ? released : undefined),
   };
-  const small: Served = { name: 'small', tools: tools(2), replies: [{ calls: [edit(1)] }] };
-  const heavy: Served = { name: 'heavy', tools: tools(500), imageBytes: 4e6, replies: [{ calls: [edit(16_000)] }] };
+  const small: Workload = { name: 'small', tools: tools(2), replies: [{ calls: [edit(1)] }] };
+  const heavy: Workload = { name: 'heavy', tools: tools(500), imageBytes: 4e6, replies: [{ calls: [edit(16_000)] }] };
   const upstream = await serve(stream, small, heavy);
 
   const row = await withSubject(program, upstream.url, undefined, async ({ port, used }) => {

@@ -4,6 +4,7 @@ import { Agent, createServer, type IncomingMessage, request, type ServerResponse
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Outcome } from '../../src/core/events.ts';
 import { ollama } from '../../test/ollama/wire.ts';
 import { chat } from '../../test/support/wire/chat.ts';
 import { messages } from '../../test/support/wire/messages.ts';
@@ -13,12 +14,7 @@ import type { Workload } from './workloads.ts';
 
 const DIALECTS = { chat, messages, ollama, responses: createResponses() };
 
-/** `pace` is awaited after each event of a stream. */
-export interface Served extends Workload {
-  pace?: (event: number) => Promise<unknown> | undefined;
-}
-
-function prepare({ protocol = 'chat', stream, replies, pace = () => nextTurn() }: Served) {
+function prepare({ protocol = 'chat', stream, replies, pace = () => nextTurn() }: Workload) {
   const dialect = DIALECTS[protocol];
   const asked = { store: false, messages: [] };
   const prepared = replies.map((said, serial) =>
@@ -40,7 +36,7 @@ function prepare({ protocol = 'chat', stream, replies, pace = () => nextTurn() }
 }
 
 /** Serves the workloads, each under its position as the idempotency key, to which a retry adds its number. */
-export async function serve(...workloads: Served[]): Promise<{ url: string; close(): void }> {
+export async function serve(...workloads: Workload[]): Promise<{ url: string; close(): void }> {
   const answers = workloads.map(prepare);
   const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) => {
     const [position, attempt] = `${incoming.headers['idempotency-key']}`.split('-');
@@ -66,12 +62,14 @@ export function opener(port: number, workload: Workload, position = 0): () => Pr
     )[0];
 }
 
-export async function readToEnd(response: IncomingMessage, status = 200): Promise<void> {
+/** Throws unless the response has the outcome, where it states one, and otherwise unless it is a success. */
+export async function readToEnd(response: IncomingMessage, outcome: Outcome = 'passed'): Promise<void> {
   let last: Buffer | undefined;
   await finished(response.on('data', (chunk) => (last = chunk)));
-  const endsInError = status === 200 && /"error":[{"]/.test(`${last?.subarray(-2000)}`);
-  if (response.statusCode !== status || endsInError)
-    throw new Error(`unexpected ${response.statusCode}: ${last?.subarray(-300)}`);
+  const stated = response.headers['x-callsieve-outcome'];
+  const isSuccess = () => response.statusCode === 200 && !/"error":[{"]/.test(`${last?.subarray(-2000)}`);
+  if (stated ? stated !== outcome : !isSuccess())
+    throw new Error(`unexpected ${response.statusCode} (${stated}): ${last?.subarray(-300)}`);
 }
 
 /** Runs `task` in several loops at once for some seconds, and returns how often it ran. */

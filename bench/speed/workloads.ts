@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SettingsInput } from '../../src/config/settings.ts';
+import type { Outcome } from '../../src/core/events.ts';
+import type { RetryStrategyName } from '../../src/core/options.ts';
 import type { ProtocolName } from '../../test/support/clients.ts';
-import type { Said } from '../../test/support/wire/dialect.ts';
+import type { Said, ScriptedCall } from '../../test/support/wire/dialect.ts';
 
 export interface BenchTool {
   name: string;
@@ -18,7 +21,11 @@ export interface Workload {
   imageBytes?: number;
   /** The first reply, and if it is retried the next. */
   replies: Said[];
-  status?: number;
+  /** What callsieve must report of a reply that is not streamed, so that the workload measures the path it names. */
+  outcome?: Outcome;
+  /** This is awaited after each event of a stream. */
+  pace?: (event: number) => Promise<unknown> | undefined;
+  connections?: number;
   settings?: SettingsInput;
   /** Each request brings a schema that was never seen: one of these, in turn, made unique. */
   newSchemas?: object[];
@@ -76,38 +83,73 @@ const RULES: SettingsInput = {
   policy: { deny: ['edit_39'] },
   gates: [{ require: ['edit_0'], beforeTools: ['edit_2'] }],
   maxRepeats: 3,
-  maxSteps: 1000,
+  maxSteps: 10_000,
   skills: [{ name: 'billing', keywords: ['invoice'], tools: ['edit_3'] }],
 };
 
-/** These workloads measure a rejection and a retry, which repair would otherwise prevent. */
-const FEEDBACK_ONLY: SettingsInput = { repair: false, recovery: ['feedback'] };
+const byStrategy = (strategy: RetryStrategyName): SettingsInput => ({
+  repair: false,
+  recovery: [strategy],
+  fallback: strategy === 'fallback' ? { model: 'other' } : undefined,
+});
 
-export function workloads(newSchemas: object[] = [SCHEMA]): Workload[] {
-  const small = { tools: tools(2), replies: [{ calls: [edit(1)] }] };
-  const agent = { tools: tools(40), historyBytes: 180_000, replies: [{ calls: [edit(3)] }] };
+/** A file of settings, in which every tenth line holds a secret. */
+const settingsFile = (length: number) =>
+  Array.from({ length: length / 40 }, (_, line) =>
+    line % 10 === 0 ? `password=${random(1e9)}-${random(1e9)}` : `note_${line}: ${text(28)}`,
+  ).join('\n');
+
+const withStrayKey = (content: string): ScriptedCall => ({
+  name: 'edit_1',
+  arguments: { file: 'pump.ts', lines: [{ at: 4, text: content }], overwrite: true },
+});
+
+/** Every size that a name states is multiplied by `scale`, which shows whether a cost grows faster than its input. */
+export function workloads(scale = 1, newSchemas: object[] = [SCHEMA]): Workload[] {
+  const size = (bytes: number) => (bytes * scale < 1e6 ? `${(bytes * scale) / 1e3} KB` : `${(bytes * scale) / 1e6} MB`);
+  const valid = { calls: [edit(1)] };
+  const small = { tools: tools(2), replies: [valid] };
+  const agent = { tools: tools(40), historyBytes: 180_000 * scale, replies: [{ calls: [edit(3)] }] };
   const streamOf = (length: number, words?: string[]) => ({
     tools: tools(40),
     stream: true,
-    replies: [{ text: text(length, words), calls: [edit(3)], pieces: 5 }],
+    replies: [{ text: text(length * scale, words), calls: [edit(3)], pieces: 5 }],
   });
-  const argumentOf = (length: number) => ({
-    ...small,
-    stream: true,
-    replies: [{ calls: [edit(1, 4, length)], pieces: 4 }],
-  });
+  const answerOf = (words: string[]) => ({ tools: tools(40), replies: [{ text: text(1e5 * scale, words) }] });
   const wrong = { calls: [edit(1, '4')] };
+  const retried = (strategy: RetryStrategyName, ...replies: Said[]) => ({
+    ...small,
+    replies,
+    settings: byStrategy(strategy),
+    outcome: 'retried' as const,
+  });
+  const rejected = (reply: Said) => ({
+    ...small,
+    replies: [reply],
+    settings: { repair: false, retries: 0 },
+    outcome: 'rejected' as const,
+  });
+  const repaired = (reply: Said) => ({ ...small, replies: [reply], outcome: 'repaired' as const });
+  const asText = (given: object) => ({ text: JSON.stringify({ name: 'edit_1', arguments: given }) });
+  const regenerated = (content: string, written: object) =>
+    retried(
+      'regenerate',
+      { calls: [withStrayKey(content)] },
+      asText({ file: 'pump.ts', lines: [{ at: 4, ...written }] }),
+    );
   return [
     ...(['chat', 'responses', 'messages', 'ollama'] as const).flatMap((protocol) => [
       { name: `${protocol}: 1 KB`, protocol, ...small },
-      { name: `${protocol}: 200 KB, 40 tools`, protocol, ...agent },
+      { name: `${protocol}: ${size(2e5)}, 40 tools`, protocol, ...agent },
       // Ollama sends a call as one event, so more text makes up the number.
-      { name: `${protocol}: stream of 350 events`, protocol, ...streamOf(protocol === 'ollama' ? 1740 : 1500) },
+      {
+        name: `${protocol}: stream of ${350 * scale} events`,
+        protocol,
+        ...streamOf(protocol === 'ollama' ? 1740 : 1500),
+      },
     ]),
-    { name: '4 MB image', ...small, imageBytes: 4e6 },
-    { name: '40 MB image', ...small, imageBytes: 4e7 },
-    { name: '2 MB, 40 tools', ...agent, historyBytes: 2e6 },
-    { name: '500 tools', ...small, tools: tools(500) },
+    { name: `${size(4e6)} image`, ...small, imageBytes: 4e6 * scale },
+    { name: `${500 * scale} tools`, ...small, tools: tools(500 * scale) },
     {
       name: 'a new schema each time',
       ...small,
@@ -115,21 +157,48 @@ export function workloads(newSchemas: object[] = [SCHEMA]): Workload[] {
       settings: { ignore: [{ tool: '*' }] },
       newSchemas,
     },
-    { name: 'stream of 3,000 events', ...streamOf(15_000) },
-    { name: 'stream full of <, [ and fences', ...streamOf(1500, MARKUP) },
-    { name: '100 KB argument in 4-byte pieces', ...argumentOf(1e5) },
-    { name: '1 MB argument in 4-byte pieces', ...argumentOf(1e6) },
-    { name: '1 MB argument, not streamed', ...small, replies: [{ calls: [edit(16_000)] }] },
-    { name: 'rejected', ...small, replies: [wrong], settings: { ...FEEDBACK_ONLY, retries: 0 }, status: 400 },
-    { name: 'repaired', ...small, replies: [wrong], settings: { repair: true } },
-    { name: 'retried (two upstream requests)', ...small, replies: [wrong, ...small.replies], settings: FEEDBACK_ONLY },
     {
-      name: 'retried stream (two upstream requests)',
-      ...streamOf(1500),
-      replies: [{ text: text(1500), pieces: 5, ...wrong }, ...small.replies],
-      settings: FEEDBACK_ONLY,
+      name: 'stream with 20 ms between events',
+      ...small,
+      stream: true,
+      replies: [{ text: text(100), pieces: 5 }],
+      pace: () => sleep(20),
+      connections: 100,
     },
-    { name: 'rules on: 1 KB', ...small, settings: RULES },
-    { name: 'rules on: 200 KB, 40 tools', ...agent, settings: RULES },
+    { name: `stream of ${350 * scale} events full of markup`, ...streamOf(1500, MARKUP) },
+    {
+      name: `${size(2e4)} argument in 4-byte pieces`,
+      ...small,
+      stream: true,
+      replies: [{ calls: [edit(1, 4, 2e4 * scale)], pieces: 4 }],
+    },
+    { name: `${size(1e6)} argument, checked in a worker`, ...small, replies: [{ calls: [edit(16_000 * scale)] }] },
+    { name: `leak rule: ${size(1e5)} of prose`, ...answerOf(PROSE) },
+    { name: `leak rule: ${size(1e5)} of markup`, ...answerOf(MARKUP) },
+    { name: 'rules: 1 KB', ...small, settings: RULES },
+    { name: `rules: ${size(2e5)}, 40 tools`, ...agent, settings: RULES },
+    { name: 'rejected', ...rejected(wrong) },
+    {
+      name: `rejected: ${size(2e4)} with secrets to mask`,
+      ...rejected({ calls: [withStrayKey(settingsFile(2e4 * scale))] }),
+    },
+    { name: 'repair: a quoted number', ...repaired(wrong) },
+    {
+      name: `repair: a leaked call of ${size(2e4)}`,
+      ...repaired(asText(JSON.parse(edit(1, 4, 2e4 * scale).arguments))),
+    },
+    { name: 'regenerate', ...regenerated('Stop the pump.', { text: 'Stop the pump.' }) },
+    {
+      name: `regenerate: a call of ${size(2e4)} after ${size(2e5)}`,
+      ...agent,
+      ...regenerated(text(2e4 * scale), {}),
+    },
+    ...(['feedback', 'resample', 'fallback'] as const).map((name) => ({ name, ...retried(name, wrong, valid) })),
+    {
+      name: `feedback: stream of ${350 * scale} events`,
+      ...streamOf(1500),
+      replies: [{ text: text(1500 * scale), pieces: 5, ...wrong }, valid],
+      settings: byStrategy('feedback'),
+    },
   ];
 }
