@@ -1,4 +1,5 @@
 // The client and the upstream are interfaces here, so that the code between them does no I/O of its own.
+import type { Chunks } from '../util/chunks.ts';
 
 export type HeaderMap = Record<string, string | string[] | undefined>;
 
@@ -16,7 +17,7 @@ export interface ResponseHandler {
 /** Sends requests to the model server on behalf of one client request. */
 export interface Upstream {
   /** Resolves when the response has ended. Rejects with an ApiError, or with what the handler threw. */
-  send(body: Buffer, handler: ResponseHandler, attempt: number): Promise<void>;
+  send(body: Chunks, handler: ResponseHandler, attempt: number): Promise<void>;
   /** Stops the response in progress, as if it had ended there. */
   stop(): void;
 }

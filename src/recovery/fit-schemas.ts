@@ -44,7 +44,8 @@ function fitList(list: Json): Json | false {
       return fitted ? [[span, fitted]] : [];
     }),
   );
-  return edits.length > 0 && list.replace(edits);
+  // The result is copied, because it is cached and an edit would keep the request's own chunks in memory.
+  return edits.length > 0 && Json.read(list.replace(edits).text);
 }
 
 const fitWithinLimits = (list: Json): Json | false =>

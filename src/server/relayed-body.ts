@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { PassThrough, type Readable } from 'node:stream';
 import { apiError } from '../core/api-error.ts';
 import { LIMITS } from '../core/limits.ts';
+import { Chunks } from '../util/chunks.ts';
 import { Json } from '../util/json/json.ts';
 import { asString } from '../util/json/value.ts';
 import type { MemoryBudget } from './memory-budget.ts';
@@ -78,7 +79,7 @@ export class RelayedBody {
     if (!isTooLarge()) await this.#readUntil(isTooLarge);
     this.isUnreadable = isTooLarge();
     if (this.isUnreadable) return;
-    const bytes = withoutByteOrderMark(this.#joined());
+    const bytes = withoutByteOrderMark(Chunks.of(this.#joined()));
     this.json = Json.tryRead(bytes, { maxValues: LIMITS.values });
     // Some servers accept more than JSON, such as a trailing comma.
     this.isUnreadable = !this.json && bytes.includes('tools');

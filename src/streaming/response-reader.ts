@@ -7,6 +7,7 @@ import { offersTools } from '../protocols/common/provider-tools.ts';
 import type { StreamSplitter } from '../protocols/framing.ts';
 import type { StreamReader } from '../protocols/protocol.ts';
 import { parserError } from '../protocols/upstream-errors.ts';
+import type { Chunks } from '../util/chunks.ts';
 import { skipSpace } from '../util/json/scan.ts';
 import type { ClientRequest } from './client-request.ts';
 
@@ -67,7 +68,11 @@ export class ResponseReader implements ResponseHandler {
   /** The size of a whole body or, for a stream, the length of its text, reasoning and arguments. */
   #size = 0;
   #closeTimer?: NodeJS.Timeout;
-  #stopUpstream?: () => void;
+  /**
+   * Do not replace this with a closure. V8 allocates a function that is assigned to a property in its old generation,
+   * where it would keep the whole request alive until a full collection.
+   */
+  #upstream?: Upstream;
 
   /** `earlierBytes` is the memory that the request still uses for its earlier attempts. */
   constructor(clientRequest: ClientRequest, sink: FrameSink, earlierBytes = 0) {
@@ -111,8 +116,8 @@ export class ResponseReader implements ResponseHandler {
   }
 
   /** Sends `body`, and reads the response to its end. */
-  read(upstream: Upstream, body: Buffer, requestNumber: number): Promise<UpstreamReply> {
-    this.#stopUpstream = () => upstream.stop();
+  read(upstream: Upstream, body: Chunks, requestNumber: number): Promise<UpstreamReply> {
+    this.#upstream = upstream;
     return this.result(upstream.send(body, this, requestNumber));
   }
 
@@ -176,7 +181,7 @@ export class ResponseReader implements ResponseHandler {
     }
     this.#accountForMemory(this.#sink.heldBytes + splitter.pendingBytes);
     // Some servers keep the connection open after the last event, which would leave the client waiting.
-    if (reader.closed) this.#closeTimer ??= setTimeout(() => this.#stopUpstream?.(), CLOSE_TIMEOUT_MS);
+    if (reader.closed) this.#closeTimer ??= setTimeout(() => this.#upstream?.stop(), CLOSE_TIMEOUT_MS);
     return this.#sink.flush();
   }
 

@@ -4,6 +4,7 @@ import { ApiError } from '../core/api-error.ts';
 import type { ResponseHandler, Upstream } from '../core/http.ts';
 import { ollama } from '../protocols/ollama/ollama.ts';
 import type { Protocol } from '../protocols/protocol.ts';
+import type { Chunks } from '../util/chunks.ts';
 import { Json } from '../util/json/json.ts';
 import { asArray, asNumber, asObject, asString, tryParse } from '../util/json/value.ts';
 import { sizeOfRetry } from './retry-size.ts';
@@ -34,7 +35,7 @@ export class ContextGuard implements Upstream {
   readonly #client: UpstreamClient;
   readonly #server: UpstreamServer;
   readonly #protocol: Protocol;
-  #firstBody?: Buffer;
+  #firstBody?: Chunks;
   /** The end of the first reply, which is kept only if the server is Ollama. */
   #tail = '';
 
@@ -48,7 +49,7 @@ export class ContextGuard implements Upstream {
     return this.#protocol === ollama || this.#server.isOllama;
   }
 
-  send(body: Buffer, handler: ResponseHandler, attempt: number): Promise<void> {
+  send(body: Chunks, handler: ResponseHandler, attempt: number): Promise<void> {
     if (this.#firstBody && this.#isOllama) return this.#sendRetry(this.#firstBody, body, handler, attempt);
     const isFirst = !this.#firstBody;
     this.#firstBody ??= body;
@@ -80,7 +81,7 @@ export class ContextGuard implements Upstream {
     };
   }
 
-  async #sendRetry(first: Buffer, bytes: Buffer, handler: ResponseHandler, attempt: number): Promise<void> {
+  async #sendRetry(first: Chunks, bytes: Chunks, handler: ResponseHandler, attempt: number): Promise<void> {
     const body = Json.read(bytes);
     const promptTokens = Number([...this.#tail.matchAll(PROMPT_TOKENS)].at(-1)?.[1]) || undefined;
     const size = sizeOfRetry(Json.read(first), body, this.#protocol.conversationFields, promptTokens);

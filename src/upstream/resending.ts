@@ -2,6 +2,7 @@
 // we send on it, but the same error can also mean that the server read the request and then failed.
 import { subscribe } from 'node:diagnostics_channel';
 import type { DiagnosticsChannel } from 'undici';
+import type { Chunks } from '../util/chunks.ts';
 import { Json } from '../util/json/json.ts';
 import { asString } from '../util/json/value.ts';
 
@@ -31,7 +32,7 @@ const HARMLESS_TOOL =
   /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor|memory)_\d+|computer.*|(web|file|tool|x)_search.*|web_fetch.*)$/;
 
 /** Whether it would do no harm if the server ran a checked request twice. */
-export function isRepeatable(bytes: Buffer): boolean {
+export function isRepeatable(bytes: Chunks): boolean {
   const body = Json.tryRead(bytes);
   if (!body || STATEFUL_FIELDS.some((field) => body.get(field)?.parse())) return false;
   const tools = body.get('tools')?.items() ?? [];

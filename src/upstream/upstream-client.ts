@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { type ApiError, apiError, unreadable } from '../core/api-error.ts';
 import { type HeaderMap, READING_METHODS, type ResponseHandler, type Upstream } from '../core/http.ts';
 import { LIMITS } from '../core/limits.ts';
+import type { Chunks } from '../util/chunks.ts';
 import { ConnectionFailed, DispatchHandler } from './dispatch-handler.ts';
 import { networkError } from './errors.ts';
 import { forRetry } from './headers.ts';
@@ -15,7 +16,7 @@ interface Outgoing {
   method: string;
   path: string;
   headers: HeaderMap;
-  body: Buffer | Readable | null;
+  body: Buffer | readonly Buffer[] | Readable | null;
   decompresses: boolean;
   /** Whether it is safe for the server to get the request twice. This is asked only after a connection has failed. */
   mayRepeat(): boolean;
@@ -41,12 +42,14 @@ export class UpstreamClient implements Upstream {
     this.#headers = headers;
   }
 
-  send(body: Buffer, handler: ResponseHandler, attempt: number): Promise<void> {
+  send(chunks: Chunks, handler: ResponseHandler, attempt: number): Promise<void> {
     const headers = attempt > 1 ? forRetry(this.#headers, attempt) : this.#headers;
     // We have to read the reply, and a compressor would also delay the text of a stream.
     headers['accept-encoding'] = 'identity';
-    headers['content-length'] = `${body.length}`;
-    const mayRepeat = () => isRepeatable(body);
+    headers['content-length'] = `${chunks.length}`;
+    // undici writes a single buffer together with the head, and a list one chunk at a time.
+    const body = chunks.list.length > 1 ? chunks.list : chunks.join();
+    const mayRepeat = () => isRepeatable(chunks);
     return this.#request({ method: 'POST', path: this.#path, headers, body, decompresses: true, mayRepeat }, handler);
   }
 
@@ -111,7 +114,8 @@ export class UpstreamClient implements Upstream {
           path,
           method,
           headers,
-          body,
+          // undici documents that a body may be any iterable, although its types leave that out.
+          body: body as Buffer | Readable | null,
           headersTimeout: timeoutMs,
           bodyTimeout: timeoutMs,
         },

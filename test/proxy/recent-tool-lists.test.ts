@@ -13,7 +13,7 @@ test('a long list is kept once it has come twice, as a copy of its bytes', () =>
   expect(recent.lists).toEqual([]);
   for (const request of [requestWith(tools), requestWith(tools)]) {
     recent.remember(request);
-    request.body.source.fill(0);
+    request.body.source.join().fill(0);
   }
   expect(recent.lists.map(String)).toEqual([JSON.stringify(tools)]);
 });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { forUpstream } from '../../upstream/headers.ts';
 import { UpstreamClient } from '../../upstream/upstream-client.ts';
 import type { UpstreamServer } from '../../upstream/upstream-server.ts';
+import type { Chunks } from '../../util/chunks.ts';
 
 /** One response of the model server. */
 export interface TimedResponse {
@@ -15,7 +16,7 @@ const WAITS = 4;
 const LONGEST_WAIT_S = 60;
 
 /** Posts a request and reads the whole response. A busy server is waited for, since that says nothing of the model. */
-export async function ask(server: UpstreamServer, path: string, request: Buffer): Promise<TimedResponse> {
+export async function ask(server: UpstreamServer, path: string, request: Chunks): Promise<TimedResponse> {
   const headers = forUpstream(
     { 'content-type': 'application/json' },
     { apiKey: server.settings.apiKey, clientKeyIsOurs: false },

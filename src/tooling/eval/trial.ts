@@ -1,10 +1,12 @@
 // Runs one case once for each arm, and grades what the client gets.
+
 import type { Profile } from '../../config/settings.ts';
 import { type Fault, toFault } from '../../core/fault.ts';
 import type { Upstream } from '../../core/http.ts';
 import type { Choice } from '../../core/reply.ts';
 import { chat } from '../../protocols/chat/chat.ts';
 import type { UpstreamServer } from '../../upstream/upstream-server.ts';
+import type { Chunks } from '../../util/chunks.ts';
 import { Json } from '../../util/json/json.ts';
 import type { Fields } from '../../util/json/value.ts';
 import { armsFor, COMMON_SETTINGS } from './arms.ts';
@@ -68,7 +70,7 @@ export async function runTrial(each: Case, tested: ModelUnderTest, journal: Jour
   /** Arms that send the same request get the same response, so that chance does not tell them apart. */
   function sharedUpstream(target: UpstreamServer, times: number[]): Upstream {
     const sentBefore: string[] = [];
-    async function responseTo(sent: Buffer, requestNumber: number): Promise<TimedResponse> {
+    async function responseTo(sent: Chunks, requestNumber: number): Promise<TimedResponse> {
       const request = `${sent}`.replace(GENERATED_ID, '');
       const repeats = sentBefore.filter((earlier) => earlier === request).length;
       sentBefore.push(request);

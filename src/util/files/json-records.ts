@@ -71,7 +71,7 @@ export function readJsonRecords(file: string, text: string): FileRecord[] {
   function record(start: number, end: number): FileRecord {
     let spans: Json | undefined;
     const json = () => (spans ??= Json.read(bytes.subarray(start, end)));
-    const value = parseExact(bytes.toString('utf8', start, end), bytes.subarray(start, end));
+    const value = parseExact(bytes.toString('utf8', start, end));
     return { file, value, json, lineOf: (pointer) => lineAt(start + (pointer ? offsetOf(json(), pointer) : 0)) };
   }
 

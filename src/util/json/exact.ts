@@ -38,8 +38,15 @@ export function restoreDigits(parsed: unknown, bytes: Buffer, longNumbers: reado
   return root.value;
 }
 
-export const parseExact = (text: string, bytes: Buffer = Buffer.from(text)): unknown =>
-  restoreDigits(JSON.parse(text), bytes, scanText(bytes).longNumbers);
+/** Matches every number that the scan counts as long, so that most texts need no scan. */
+const MAY_BE_LONG = /[\d.eE+-]{16}/;
+
+export function parseExact(text: string): unknown {
+  const parsed = JSON.parse(text);
+  if (!MAY_BE_LONG.test(text)) return parsed;
+  const bytes = Buffer.from(text);
+  return restoreDigits(parsed, bytes, scanText(bytes).longNumbers);
+}
 
 /** Matches the output of JSON.stringify for any number that is large enough to have been rounded. */
 const MAY_BE_ROUNDED = /\d{16}|\de\+/;

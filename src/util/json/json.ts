@@ -1,3 +1,4 @@
+import { Chunks } from '../chunks.ts';
 import { BigNumber } from './big-number.ts';
 import { parseExact } from './exact.ts';
 import { pointerKeys } from './pointer.ts';
@@ -22,37 +23,40 @@ const KINDS: Record<string, JsonKind> = {
   f: 'boolean',
   n: 'null',
 };
+/** The numbers for each member in a scan's outline. */
+const ENTRY_LENGTH = 5;
 const COMMA = Buffer.from(',');
 
 /**
  * A JSON value as a span of bytes. Its parts are found on demand, and an edit replaces only their spans,
- * so nothing else is lost: repeated keys, integers above 2^53, `1.50`.
+ * so nothing else is lost: repeated keys, integers above 2^53, `1.50`. An edited value shares its unchanged bytes
+ * with the original.
  */
 export class Json {
-  readonly source: Buffer;
+  readonly source: Chunks;
   readonly start: number;
   readonly end: number;
-  /** True if `source` is known to have no long number, so that plain JSON.parse is exact for it. */
-  readonly #isPlain: boolean;
-  #children?: number[];
+  /** Where a scan has found this value's members: the scan's outline, and the place of the first member in it. */
+  readonly #outline?: number[];
+  readonly #firstEntry: number;
   #members?: Member[];
 
-  private constructor(source: Buffer, start: number, end: number, isPlain = false, children?: number[]) {
+  private constructor(source: Chunks, start: number, end: number, outline?: number[], firstEntry = 0) {
     this.source = source;
     this.start = start;
     this.end = end;
-    this.#isPlain = isPlain;
-    this.#children = children;
+    this.#outline = outline;
+    this.#firstEntry = firstEntry;
   }
 
   /** Throws a JsonError unless `text` is exactly one JSON value. */
-  static read(text: Buffer | string, options?: ScanOptions): Json {
-    const source = typeof text === 'string' ? Buffer.from(text) : text;
-    const { start, end, children, longNumbers, isPartial } = scanText(source, options);
-    return new Json(source, start, end, longNumbers.length === 0 && !isPartial, children);
+  static read(text: Chunks | Buffer | string, options?: ScanOptions): Json {
+    const source = Chunks.of(text);
+    const { start, end, outline } = scanText(source, options);
+    return new Json(source, start, end, outline);
   }
 
-  static tryRead(text: Buffer | string, options?: ScanOptions): Json | undefined {
+  static tryRead(text: Chunks | Buffer | string, options?: ScanOptions): Json | undefined {
     try {
       return Json.read(text, options);
     } catch {
@@ -66,43 +70,52 @@ export class Json {
   }
 
   static #join(pieces: Buffer[]): Json {
-    const source = Buffer.concat(pieces);
+    const source = Chunks.collect(pieces);
     return new Json(source, 0, source.length);
   }
 
+  static #piecesOf(value: unknown): Buffer[] {
+    const { source, start, end } = Json.of(value);
+    return source.pieces(start, end);
+  }
+
   get kind(): JsonKind {
-    return KINDS[String.fromCharCode(this.source[this.start] as number)] ?? 'number';
+    return KINDS[String.fromCharCode(this.source.byteAt(this.start) as number)] ?? 'number';
   }
 
   get bytes(): Buffer {
-    return this.source.subarray(this.start, this.end);
+    return this.source.slice(this.start, this.end);
   }
 
   get text(): string {
-    return this.source.toString('utf8', this.start, this.end);
+    return this.source.toString(this.start, this.end);
   }
 
   /** Like JSON.parse, except that a large number which would be rounded becomes a BigNumber. */
   parse(): unknown {
-    return this.#isPlain ? JSON.parse(this.text) : parseExact(this.text, this.bytes);
+    return parseExact(this.text);
   }
 
   /** An object's members or an array's items in order, repeated keys included. A scalar has none. */
   members(): Member[] {
     if (this.#members) return this.#members;
-    const children = this.#children ?? scanValue(this.source, this.start).children;
+    const { source } = this;
+    const outline = this.#outline ?? scanValue(source, this.start).outline;
     const members: Member[] = [];
-    for (let at = 0; at < children.length; at += 4) {
-      const start = children[at] as number;
-      const keyEnd = children[at + 1] as number;
-      const key = keyEnd > start ? readKey(this.source, start, keyEnd) : String(at / 4);
-      members.push({
-        key,
-        start,
-        value: new Json(this.source, children[at + 2] as number, children[at + 3] as number, this.#isPlain),
-      });
+    for (let at = this.#firstEntry; at < outline.length && (outline[at] as number) < this.end; ) {
+      const start = outline[at] as number;
+      const keyEnd = outline[at + 1] as number;
+      const next = outline[at + 4] as number;
+      const key = keyEnd > start ? readKey(source, start, keyEnd) : String(members.length);
+      const [valueStart, valueEnd] = [outline[at + 2] as number, outline[at + 3] as number];
+      // A value with no entries of its own may lie below the outline's last level, so it is scanned when needed.
+      const value =
+        next > at + ENTRY_LENGTH
+          ? new Json(source, valueStart, valueEnd, outline, at + ENTRY_LENGTH)
+          : new Json(source, valueStart, valueEnd);
+      members.push({ key, start, value });
+      at = next;
     }
-    // The list is cached only once it is complete, because the watchdog may interrupt the loop.
     this.#members = members;
     return members;
   }
@@ -128,10 +141,10 @@ export class Json {
     const pieces: Buffer[] = [];
     let at = this.start;
     for (const [part, value] of [...edits].sort(([a], [b]) => a.start - b.start)) {
-      pieces.push(this.source.subarray(at, part.start), Json.of(value).bytes);
+      pieces.push(...this.source.pieces(at, part.start), ...Json.#piecesOf(value));
       at = part.end;
     }
-    return Json.#join([...pieces, this.source.subarray(at, this.end)]);
+    return Json.#join([...pieces, ...this.source.pieces(at, this.end)]);
   }
 
   /** This object with members set, added or, where the value is undefined, removed. */
@@ -139,14 +152,14 @@ export class Json {
     const present = new Set<string>();
     const members = this.members().flatMap(({ key, start, value }) => {
       present.add(key);
-      if (!Object.hasOwn(changes, key)) return [[this.source.subarray(start, value.end)]];
+      if (!Object.hasOwn(changes, key)) return [this.source.pieces(start, value.end)];
       return changes[key] === undefined
         ? []
-        : [[this.source.subarray(start, value.start), Json.of(changes[key]).bytes]];
+        : [[...this.source.pieces(start, value.start), ...Json.#piecesOf(changes[key])]];
     });
     for (const [key, value] of Object.entries(changes)) {
       if (value !== undefined && !present.has(key))
-        members.push([Buffer.from(`${JSON.stringify(key)}:`), Json.of(value).bytes]);
+        members.push([Buffer.from(`${JSON.stringify(key)}:`), ...Json.#piecesOf(value)]);
     }
     const inside = members.flatMap((pieces, index) => (index > 0 ? [COMMA, ...pieces] : pieces));
     return Json.#join([Buffer.from('{'), ...inside, Buffer.from('}')]);
@@ -156,15 +169,15 @@ export class Json {
   append(items: readonly unknown[]): Json {
     if (items.length === 0) return this;
     const { source, start, end } = this;
-    const isEmpty = source[skipSpace(source, start + 1)] === 0x5d;
+    const isEmpty = source.pieces(start + 1, end - 1).every((piece) => skipSpace(piece, 0) === piece.length);
     return isEmpty
       ? Json.of(items)
-      : Json.#join([source.subarray(start, end - 1), COMMA, Json.of(items).bytes.subarray(1)]);
+      : Json.#join([...source.pieces(start, end - 1), COMMA, Json.of(items).bytes.subarray(1)]);
   }
 }
 
-function readKey(source: Buffer, start: number, end: number): string {
-  const inside = source.toString('utf8', start + 1, end - 1);
+function readKey(source: Chunks, start: number, end: number): string {
+  const inside = source.toString(start + 1, end - 1);
   return inside.includes('\\') ? JSON.parse(`"${inside}"`) : inside;
 }
 

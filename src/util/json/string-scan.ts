@@ -6,6 +6,7 @@
 //
 // Do not export the constants in this file, because V8 would then stop inlining them.
 import { fail, JsonError } from './json-error.ts';
+import type { ScanWindow } from './scan-window.ts';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -67,12 +68,14 @@ function skipPlain(words: DataView, start: number, end: number): number {
 }
 
 /**
- * Returns the end of the string that opens at `start`. A short string, and any block that stopped the state machine, is
- * read from one special character to the next.
+ * Returns the end of the string that opens at `start`, which may move the window. A short string, and any block that
+ * stopped the state machine, is read from one special character to the next.
  */
-export function skipString(bytes: Buffer, words: DataView, start: number): number {
-  const length = bytes.length | 0;
-  for (let at = start + 1; ; at = skipOrdinary(words, at, length)) {
+export function skipString(window: ScanWindow, start: number): number {
+  for (let at = start + 1; ; ) {
+    if (at > window.limit) at = window.moveTo(at);
+    const { bytes, words } = window;
+    const length = bytes.length | 0;
     for (const end = at + BLOCK + 8; at <= end; ) {
       at = skipPlain(words, at, Math.min(end, length - 4));
       if (at >= length) fail(bytes, at, 'a closing quote');
@@ -81,6 +84,7 @@ export function skipString(bytes: Buffer, words: DataView, start: number): numbe
       if (byte < 0x20) throw new JsonError('a control character in a string must be escaped', at);
       at = byte === BACKSLASH ? skipEscape(bytes, at) : at + 1;
     }
+    at = skipOrdinary(words, at, length);
   }
 }
 

@@ -20,8 +20,12 @@ export const asString = (value: unknown): string | undefined => (typeof value ==
 
 export const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
+/** How every JSON text begins. JSON.parse takes far longer to throw than this takes to refuse ordinary words. */
+const JSON_START = /^[ \t\r\n]*(?:[{["\d-]|true|false|null)/;
+
 /** The value of a JSON text, or undefined if it is not one. */
 export function tryParse(text: string): unknown {
+  if (!JSON_START.test(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {
