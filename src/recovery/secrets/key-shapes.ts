@@ -1,4 +1,5 @@
 import type { Span } from './span.ts';
+import { matchAt } from './value-reader.ts';
 
 const PREFIXED_KEYS = [
   /(?:sk|xai|glpat|pypi|xox[abeprs]|xapp)-[\w-]{16,}/, // OpenAI, Anthropic, xAI, GitLab, PyPI, Slack
@@ -24,9 +25,11 @@ const SHAPES = [
 /** Finds the secrets that can be told by their looks: providers' keys, private keys, and passwords in URLs. */
 export function* findKeyShapes(text: string): Generator<Span> {
   for (const shape of SHAPES) {
-    for (const { index, 0: whole, 1: secret = '' } of text.matchAll(shape)) {
+    for (let match = matchAt(shape, text, 0); match; ) {
+      const { index, 0: whole, 1: secret = '' } = match;
       const end = index + whole.length;
       yield { start: end - secret.length, end };
+      match = matchAt(shape, text, end);
     }
   }
 }

@@ -27,11 +27,14 @@ export class KnownValues {
   readonly #pieces = new Map<string, number>();
   readonly #short = new Set<string>();
   readonly #added = new Set<string>();
+  /** What `findIn` has found in each text since the last secret was added. */
+  readonly #found = new Map<string, Span[]>();
   #room = MAX_PIECES;
 
   add(written: string): void {
     if (this.isFull || this.#added.has(written)) return;
     this.#added.add(written);
+    this.#found.clear();
     for (const secret of written.length > this.#room ? [written] : spellingsOf(written)) {
       if (secret.length < PIECE && this.#room > 0) this.#short.add(secret);
       for (let at = 0; at + PIECE <= Math.min(secret.length, this.#room); at++) {
@@ -43,9 +46,16 @@ export class KnownValues {
     this.isFull = this.#room === 0;
   }
 
-  *findIn(text: string): Generator<Span> {
+  findIn(text: string): readonly Span[] {
+    if (this.#pieces.size === 0) return [];
+    const spans = this.#found.get(text) ?? [...this.#search(text)];
+    this.#found.set(text, spans);
+    return spans;
+  }
+
+  *#search(text: string): Generator<Span> {
     const lengthAt = (at: number) => this.#pieces.get(text.slice(at, at + PIECE));
-    for (let start = 0; this.#pieces.size > 0 && start + PIECE <= text.length; start++) {
+    for (let start = 0; start + PIECE <= text.length; start++) {
       let shortest = lengthAt(start);
       if (shortest === undefined) continue;
       let last = start;
@@ -59,6 +69,7 @@ export class KnownValues {
 
   /** Finds the secrets of under four characters that a message quotes. Anywhere else they would match by chance. */
   *findShortIn(message: string): Generator<Span> {
+    if (this.#short.size === 0) return;
     for (const { index, 0: value } of message.matchAll(SHORT_VALUE))
       if (this.#short.has(value)) yield { start: index, end: index + value.length };
   }

@@ -11,12 +11,18 @@ import { maskSpans, type Span } from './span.ts';
 /** Feedback lists a fault as `- get_token: ...`, where the tool's name is not the name of what follows. */
 const LISTED_TOOL = /(^- [\w.-]+: )/m;
 
+interface Search {
+  isSecret: IsSecret;
+  found: Map<string, Span[]>;
+}
+
 /** Masks the secrets in the records of one request. The model and the client get the originals. */
 export class SecretMasker {
   readonly #known = new KnownValues();
   readonly #schemasByTool = new Map<string, Set<unknown>>();
   readonly #pinnedTools: readonly Tool[];
-  readonly #namesByTool = new Map<string | undefined, IsSecret>();
+  /** The same texts stand in several records and events, so each is searched once for as long as the schemas stay. */
+  readonly #searchesByTool = new Map<string | undefined, Search>();
 
   constructor(tools: readonly Tool[], pinnedTools: readonly Tool[] = []) {
     this.#pinnedTools = pinnedTools;
@@ -24,9 +30,12 @@ export class SecretMasker {
   }
 
   #declare(tools: readonly Tool[]): void {
-    for (const { name, schema } of tools)
-      this.#schemasByTool.set(name, (this.#schemasByTool.get(name) ?? new Set()).add(schema));
-    this.#namesByTool.clear();
+    for (const { name, schema } of tools) {
+      const schemas = this.#schemasByTool.get(name) ?? new Set();
+      if (schemas.has(schema)) continue;
+      this.#schemasByTool.set(name, schemas.add(schema));
+      this.#searchesByTool.clear();
+    }
   }
 
   /** Notes the secrets in a reply, so that they are also masked where they stand without their names. */
@@ -91,16 +100,23 @@ export class SecretMasker {
     return maskSpans(text, [...this.#find(text, tool), ...this.#known.findIn(text), ...more]);
   }
 
-  /** A text that belongs to no declared tool may have been meant for any of them. */
   #find(text: string, tool: string | undefined): Span[] {
-    let isSecret = this.#namesByTool.get(tool);
-    if (!isSecret) {
-      const own = tool === undefined ? undefined : this.#schemasByTool.get(tool);
-      if (tool !== undefined && !own) return this.#find(text, undefined);
-      const declared = own ?? [...this.#schemasByTool.values()].flatMap((schemas) => [...schemas]);
-      isSecret = secretNamesIn([...declared, ...this.#pinnedTools.map(({ schema }) => schema)]);
-      this.#namesByTool.set(tool, isSecret);
-    }
-    return [...findNamedValues(text, isSecret), ...findKeyShapes(text)];
+    const { isSecret, found } = this.#searchFor(tool);
+    const spans = found.get(text) ?? [...findNamedValues(text, isSecret), ...findKeyShapes(text)];
+    found.set(text, spans);
+    return spans;
+  }
+
+  /** A text that belongs to no declared tool may have been meant for any of them. */
+  #searchFor(tool: string | undefined): Search {
+    const known = this.#searchesByTool.get(tool);
+    if (known) return known;
+    const own = tool === undefined ? undefined : this.#schemasByTool.get(tool);
+    if (tool !== undefined && !own) return this.#searchFor(undefined);
+    const declared = own ?? [...this.#schemasByTool.values()].flatMap((schemas) => [...schemas]);
+    const isSecret = secretNamesIn([...declared, ...this.#pinnedTools.map(({ schema }) => schema)]);
+    const search: Search = { isSecret, found: new Map() };
+    this.#searchesByTool.set(tool, search);
+    return search;
   }
 }
