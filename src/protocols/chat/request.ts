@@ -1,6 +1,6 @@
 import type { Narrowing } from '../../core/request.ts';
 import type { Json } from '../../util/json/json.ts';
-import { asNumber, asObject, asString } from '../../util/json/value.ts';
+import { asNumber, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { listWithout, withoutTools, withSystemText } from '../common/narrowing.ts';
@@ -11,7 +11,7 @@ import type { Unchecked } from '../common/unchecked.ts';
 import { asUnchecked, fieldParser } from '../common/unchecked.ts';
 import type { WireRequest } from '../protocol.ts';
 import { LEGACY_ID, readPieces } from './call.ts';
-import type { RequestBody, ResponseFormat } from './wire-types.ts';
+import type { AssistantMessage, RequestBody, ResponseFormat } from './wire-types.ts';
 
 export interface ChatRequest extends WireRequest {
   /** The request declares the older `functions`, and no `tools`. */
@@ -26,7 +26,9 @@ function entriesOf(item: Json): HistoryEntry[] {
   if (role === 'user') return [{ userText: text() }];
   if (role === 'tool') return [{ resultOf: textIn(item, 'tool_call_id'), result: text }];
   if (role === 'function') return [{ resultOf: LEGACY_ID, result: text }];
-  return readPieces(asObject(item.parse()), () => item, new Deviations()).map((call) => ({
+  const field = fieldParser<AssistantMessage>(item);
+  const calls = { tool_calls: field('tool_calls'), function_call: field('function_call') };
+  return readPieces(calls, () => item, new Deviations()).map((call) => ({
     call: call.isLegacy ? { ...call, id: LEGACY_ID } : call,
   }));
 }

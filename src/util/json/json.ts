@@ -93,7 +93,7 @@ export class Json {
 
   /** Like JSON.parse, except that a large number which would be rounded becomes a BigNumber. */
   parse(): unknown {
-    return parseExact(this.text);
+    return this.kind === 'string' ? readString(this.source, this.start, this.end) : parseExact(this.text);
   }
 
   /** An object's members or an array's items in order, repeated keys included. A scalar has none. */
@@ -106,7 +106,7 @@ export class Json {
       const start = outline[at] as number;
       const keyEnd = outline[at + 1] as number;
       const next = outline[at + 4] as number;
-      const key = keyEnd > start ? readKey(source, start, keyEnd) : String(members.length);
+      const key = keyEnd > start ? readString(source, start, keyEnd) : String(members.length);
       const [valueStart, valueEnd] = [outline[at + 2] as number, outline[at + 3] as number];
       // A value with no entries of its own may lie below the outline's last level, so it is scanned when needed.
       const value =
@@ -176,7 +176,7 @@ export class Json {
   }
 }
 
-function readKey(source: Chunks, start: number, end: number): string {
+function readString(source: Chunks, start: number, end: number): string {
   const inside = source.toString(start + 1, end - 1);
   return inside.includes('\\') ? JSON.parse(`"${inside}"`) : inside;
 }
