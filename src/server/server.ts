@@ -22,9 +22,18 @@ const LISTEN_ADVICE = new Map([
   ['ENOTFOUND', 'the host name is unknown'],
 ]);
 
+/** No route has a Fastify schema. Given this, Fastify does not load its own two compilers. */
+function noCompiler(): never {
+  throw new Error('The routes of callsieve cannot have schemas.');
+}
+
 export async function startServer(options: MountOptions): Promise<Server> {
   const { host, port } = options.settings;
-  const app = Fastify({ requestTimeout: REQUEST_TIMEOUT_MS, forceCloseConnections: true });
+  const app = Fastify({
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    forceCloseConnections: true,
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
+  });
   const { drain, reconfigure, notify } = await mount(app, options);
   try {
     await app.listen({ host, port, backlog: BACKLOG });
