@@ -58,6 +58,7 @@ export function build() {
   run('node node_modules/typescript/bin/tsc -p tsconfig.build.json --noCheck');
   run('node node_modules/vite/bin/vite.js build src/inspector/page');
   run('node node_modules/vite/bin/vite.js build --config scripts/tracer.vite.config.ts');
+  run('node scripts/bundle.js');
   writeFileSync(HASH_FILE, hash);
 }
 

@@ -6,7 +6,7 @@ import type { OperationCall, OperationResult, Operations } from './operations.ts
  * A worker thread cannot run TypeScript, so this names the built file even when this module runs from source. The tests
  * rebuild it whenever a source file has changed (test/support/global-setup.ts).
  */
-const WORKER = new URL('../../dist/store/worker.js', import.meta.url);
+const WORKER = new URL('../../dist/store/worker.cjs', import.meta.url);
 
 /**
  * A small heap is collected sooner, which keeps the process small. Half of this size would not hold the largest batch.
