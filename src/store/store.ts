@@ -26,6 +26,10 @@ export interface Store extends Sink {
 const FLUSH_MS = 250;
 const RETRY_MS = 1000;
 const PRUNE_MS = 60_000;
+/** The thread ends after this long without an event or a query. */
+const IDLE_MS = 60_000;
+/** While the thread is not running, it is started only this often to delete what has expired. */
+const IDLE_PRUNE_MS = 3_600_000;
 const CLOSE_MS = 4000;
 
 class BatchedStore implements Store {
@@ -48,6 +52,8 @@ class BatchedStore implements Store {
   /** When the oldest event came, of those in the buffer and of those in `#unwritten`. */
   #oldest: { buffered?: number; unwritten?: number } = {};
   #position = 0;
+  /** When the last event or query came. Opening and pruning do not count. */
+  #usedAt = Number.NEGATIVE_INFINITY;
   #pruned = { at: Number.NEGATIVE_INFINITY, position: 0 };
 
   constructor(location: string, retention: Retention, report: (notice: Notice) => void) {
@@ -65,14 +71,15 @@ class BatchedStore implements Store {
 
   emit(event: SieveEvent): void {
     if (event.event !== 'request_done' || this.#closing) return;
-    this.#oldest.buffered ??= performance.now();
+    this.#usedAt = performance.now();
+    this.#oldest.buffered ??= this.#usedAt;
     if (!this.#buffer.add(event)) this.#fail(this.#failed?.cause ?? 'it is slower than the requests');
     else if (this.#buffer.isLarge) void this.#flush();
   }
 
-  list = (query: ListQuery) => this.#opened.then(() => this.#thread.run('list', query));
-  find = (id: string) => this.#opened.then(() => this.#thread.run('find', id));
-  overview = (scope: Scope) => this.#opened.then(() => this.#thread.run('overview', scope));
+  list = (query: ListQuery) => this.#query(() => this.#thread.run('list', query));
+  find = (id: string) => this.#query(() => this.#thread.run('find', id));
+  overview = (scope: Scope) => this.#query(() => this.#thread.run('overview', scope));
 
   close(): Promise<void> {
     clearInterval(this.#timer);
@@ -82,10 +89,15 @@ class BatchedStore implements Store {
     return this.#closing;
   }
 
+  #query<Result>(ask: () => Promise<Result>): Promise<Result> {
+    this.#usedAt = performance.now();
+    return this.#opened.then(ask);
+  }
+
   async #drain(): Promise<void> {
     await this.#flushing;
     while (await this.#write());
-    await this.#thread.run('close', undefined);
+    if (this.#thread.isRunning) await this.#thread.run('close', undefined);
   }
 
   #flush(): Promise<void> {
@@ -102,6 +114,7 @@ class BatchedStore implements Store {
       const pruned = await this.#prune();
       if (wrote || pruned) this.#failed = undefined;
       if ((wrote || pruned) && !this.#buffer.isFull) this.failure = undefined;
+      if (!wrote && !pruned && performance.now() > this.#usedAt + IDLE_MS) this.#thread.release();
     } catch (error) {
       // Only a second failure in a row is reported. The first may come from a stale pooled connection, or from another
       // process that was creating the file.
@@ -127,7 +140,8 @@ class BatchedStore implements Store {
   async #prune(): Promise<boolean> {
     const start = performance.now();
     const hasGrown = this.#position - this.#pruned.position > (this.#retention.megabytes * 2 ** 20) / 50;
-    if (!hasGrown && start < this.#pruned.at + PRUNE_MS) return false;
+    const interval = this.#thread.isRunning ? PRUNE_MS : IDLE_PRUNE_MS;
+    if (!hasGrown && start < this.#pruned.at + interval) return false;
     while (await this.#thread.run('prune', this.#retention)) {
       if (performance.now() > start + FLUSH_MS || this.#buffer.isLarge) return true;
     }
