@@ -7,7 +7,8 @@ import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const NOT_BUNDLED = [
-  // These load files of their own by path.
+  // These load files of their own by a path that a bundler cannot follow.
+  'jsonc-parser',
   'libsql',
   'tinypool',
   // These are loaded on first need, and a second copy would only add to the size of an install.
