@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { recogniseAgent } from '../agents/agents.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Sink } from '../core/events.ts';
 import { handleRequest } from '../recovery/handle-request.ts';
 import { KnownRefusals } from '../recovery/known-refusals.ts';
+import type { ScanOptions } from '../util/json/scan.ts';
 import { asString } from '../util/json/value.ts';
 import { headerText } from '../util/text/header-text.ts';
+import { readsHistory } from '../validation/rules/rules.ts';
 import type { AdmittedRequest } from './admitted-request.ts';
 import type { MemoryBudget } from './memory-budget.ts';
 import { RecentToolLists } from './recent-tool-lists.ts';
@@ -14,6 +17,8 @@ import { sinkWithoutKeys } from './sink-without-keys.ts';
 import type { UpstreamSelector } from './upstream-selector.ts';
 
 const MAX_LABEL_LENGTH = 100;
+/** If rules will read the fields of each message, the scan of the body notes where they are on its way. */
+const MESSAGE_FIELD_LEVELS = 3;
 
 const labelIn = (header: unknown) =>
   typeof header === 'string' ? headerText(header).slice(0, MAX_LABEL_LENGTH) : undefined;
@@ -26,9 +31,12 @@ export class CheckedRequestHandler {
   readonly #schemaProblems: SchemaProblemReporter;
   readonly #recentToolLists = new RecentToolLists();
   readonly #refusals = new KnownRefusals();
+  readonly #scanOptions: ScanOptions;
 
-  constructor(upstreams: UpstreamSelector, budget: MemoryBudget, sink: Sink) {
+  constructor(settings: Settings, upstreams: UpstreamSelector, budget: MemoryBudget, sink: Sink) {
     this.#upstreams = upstreams;
+    const levels = [settings, ...Object.values(settings.profiles)].some(readsHistory) ? MESSAGE_FIELD_LEVELS : 1;
+    this.#scanOptions = { known: this.#recentToolLists.lists, levels };
     this.#budget = budget;
     this.#sink = sink;
     this.#schemaProblems = new SchemaProblemReporter(sink);
@@ -42,7 +50,7 @@ export class CheckedRequestHandler {
     client.headers['x-callsieve-request-id'] = requestId;
     const body = new RequestBody(this.#budget);
     try {
-      const request = protocol.readRequest(await body.read(incoming, this.#recentToolLists.lists));
+      const request = protocol.readRequest(await body.read(incoming, this.#scanOptions));
       this.#recentToolLists.remember(request);
       const { name, profile } = this.#upstreams.profileFor(admitted, request.model);
       const upstream = this.#upstreams.clientFor(admitted, profile);

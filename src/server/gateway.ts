@@ -44,7 +44,7 @@ export class Gateway {
     this.#budget = budget;
     this.#notFound = new NoticeLimiter(sink, 'route_not_found');
     const upstreams = new UpstreamSelector(settings, servers);
-    this.#checkedRequests = new CheckedRequestHandler(upstreams, this.#budget, sink);
+    this.#checkedRequests = new CheckedRequestHandler(settings, upstreams, this.#budget, sink);
     this.#relayedRequests = new RelayedRequestHandler(upstreams, this.#budget, sink, this.#notFound);
     this.#keepAliveMs = keepAliveMs;
   }

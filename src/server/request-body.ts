@@ -4,10 +4,8 @@ import { LIMITS } from '../core/limits.ts';
 import { ChunkCollector, Chunks } from '../util/chunks.ts';
 import { Json } from '../util/json/json.ts';
 import type { JsonError } from '../util/json/json-error.ts';
+import type { ScanOptions } from '../util/json/scan.ts';
 import type { MemoryBudget } from './memory-budget.ts';
-
-/** Rules read the fields of each message, which the scan of the whole body can find on its way. */
-const OUTLINE_LEVELS = 3;
 
 /** The rest of the body is not read, so the connection cannot be used again. */
 const tooLarge = (limit: number) =>
@@ -30,19 +28,14 @@ export class RequestBody {
     this.#budget = budget;
   }
 
-  /** `knownArrays` are known to be valid JSON, so the scan steps over any of them that the body repeats. */
-  async read(incoming: IncomingMessage, knownArrays: readonly Buffer[]): Promise<Json> {
+  async read(incoming: IncomingMessage, { known, levels }: ScanOptions): Promise<Json> {
     const { 'content-length': length, 'content-encoding': encoding = 'identity' } = incoming.headers;
     if (encoding !== 'identity')
       throw apiError('unsupported_encoding', 'A compressed request body cannot be checked. Send it plain.');
     const received = await this.#receive(incoming, Number(length ?? 0));
     let body: Json;
     try {
-      body = Json.read(withoutByteOrderMark(received), {
-        maxValues: LIMITS.values,
-        levels: OUTLINE_LEVELS,
-        known: knownArrays,
-      });
+      body = Json.read(withoutByteOrderMark(received), { maxValues: LIMITS.values, known, levels });
     } catch (error) {
       const { message, offset, pastLimit } = error as JsonError;
       if (pastLimit) throw apiError('request_too_large', `The request body is too large: ${message}.`);

@@ -31,10 +31,14 @@ function enforce(rule: Check, choice: Choice, context: CheckContext): Finding[] 
   return withinLimits(check, (reason) => [uncheckedFinding(reason)]);
 }
 
+/** Whether a rule is configured that depends on the conversation so far. */
+export const readsHistory = ({ gates, maxRepeats, maxSteps, skills }: RuleSettings): boolean =>
+  Boolean(gates?.length || maxRepeats || maxSteps || skills?.length);
+
 /** Returns undefined if no rule is configured. The history is parsed at most once, and only if a rule needs it. */
 export function applyRules(request: ModelRequest, settings: RuleSettings): AppliedRules | undefined {
   const { pinnedTools, policy, gates, maxRepeats, maxSteps, skills } = settings;
-  if (!(pinnedTools?.length || policy || gates?.length || maxRepeats || maxSteps || skills?.length)) return undefined;
+  if (!(pinnedTools?.length || policy || readsHistory(settings))) return undefined;
 
   let parsed: Turn | undefined;
   const turn = () => (parsed ??= request.turn());
