@@ -29,7 +29,7 @@ export function readTurn(
   }
 
   let currentRound: Step[] | undefined;
-  const unanswered = new Map<string, Step[]>();
+  const byId = new Map<string, { round: Step[]; steps: Step[]; answered: number }>();
   for (const entry of items.reverse().flat()) {
     if ('call' in entry) {
       if (!currentRound) {
@@ -38,12 +38,14 @@ export function readTurn(
       }
       const step = { call: entry.call };
       // Some servers give every call the same id, so a result is matched to the first unanswered call of its round.
-      const sameId = unanswered.get(entry.call.id)?.filter((other) => currentRound?.includes(other)) ?? [];
-      unanswered.set(entry.call.id, [...sameId, step]);
+      const sameId = byId.get(entry.call.id);
+      if (sameId?.round === currentRound) sameId.steps.push(step);
+      else byId.set(entry.call.id, { round: currentRound, steps: [step], answered: 0 });
       currentRound.push(step);
     } else if ('resultOf' in entry) {
       currentRound = undefined;
-      const step = unanswered.get(entry.resultOf)?.shift();
+      const sameId = byId.get(entry.resultOf);
+      const step = sameId?.steps[sameId.answered++];
       if (step) Object.assign(step, { result: entry.result, failed: entry.failed });
     }
   }
