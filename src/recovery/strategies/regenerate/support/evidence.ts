@@ -20,17 +20,31 @@ export const isFreeText = (text: string): boolean =>
   text.trim().split(/\s+/, 5).length >= 5 ||
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]{12}/u.test(text);
 
+interface Index {
+  /** The text's tokens with one space around each. */
+  tokens: string;
+  numbers: Set<number>;
+}
+
+function indexOf(text: string): Index {
+  const isLong = text.length > SEARCHED.start + SEARCHED.end;
+  const normalised = normalise(isLong ? `${text.slice(0, SEARCHED.start)} ${text.slice(-SEARCHED.end)}` : text);
+  return { tokens: ` ${tokensOf(normalised).join(' ')} `, numbers: numbersIn(normalised) };
+}
+
 /** A text in which to look for values. */
 export class Evidence {
-  /** The text's tokens with one space around each. */
-  readonly #tokens: string;
-  readonly #numbers: Set<number>;
+  readonly #text: string;
+  #index?: Index;
 
   constructor(text: string) {
-    const isLong = text.length > SEARCHED.start + SEARCHED.end;
-    const normalised = normalise(isLong ? `${text.slice(0, SEARCHED.start)} ${text.slice(-SEARCHED.end)}` : text);
-    this.#tokens = ` ${tokensOf(normalised).join(' ')} `;
-    this.#numbers = numbersIn(normalised);
+    this.#text = text;
+  }
+
+  /** The text is read on first need, because a long one takes milliseconds and many calls bring no new value. */
+  get #indexed(): Index {
+    this.#index ??= indexOf(this.#text);
+    return this.#index;
   }
 
   /** `literal` is the number as JSON. Its sign may be given in other words, such as "west" or "below zero". */
@@ -38,7 +52,7 @@ export class Evidence {
     const value = Math.abs(Number(literal));
     // A double cannot tell long ids apart, so those are compared digit by digit.
     if (value > Number.MAX_SAFE_INTEGER) return this.#hasPhrase(literal);
-    return this.#numbers.has(value) || numberInWords(value).some((words) => this.#hasPhrase(words, true));
+    return this.#indexed.numbers.has(value) || numberInWords(value).some((words) => this.#hasPhrase(words, true));
   }
 
   /** `isListed` says that the text is one of an enum's values, which are names for ideas and not ids. */
@@ -75,14 +89,15 @@ export class Evidence {
   #hasPhrase(text: string, asWholeTokens = false): boolean {
     const tokens = tokensOf(normalise(text));
     const edge = (token = '') => (asWholeTokens || isLatin(token) ? ' ' : '');
-    return tokens.length > 0 && this.#tokens.includes(edge(tokens[0]) + tokens.join(' ') + edge(tokens.at(-1)));
+    return tokens.length > 0 && this.#indexed.tokens.includes(edge(tokens[0]) + tokens.join(' ') + edge(tokens.at(-1)));
   }
 
   /** An ending of up to two letters may differ, so that "archived" supports `archive`. */
   #hasWord(word: string): boolean {
-    if (!isLatin(word)) return this.#tokens.includes(word.length > 2 ? word.slice(0, -1) : word);
-    if (word.length < 4) return this.#tokens.includes(` ${word} `) || this.#tokens.includes(` ${word}s `);
-    return this.#tokens.includes(` ${word.slice(0, Math.max(4, word.length - 2))}`);
+    if (!isLatin(word)) return this.#indexed.tokens.includes(word.length > 2 ? word.slice(0, -1) : word);
+    if (word.length < 4)
+      return this.#indexed.tokens.includes(` ${word} `) || this.#indexed.tokens.includes(` ${word}s `);
+    return this.#indexed.tokens.includes(` ${word.slice(0, Math.max(4, word.length - 2))}`);
   }
 
   #hasDateAndTime(text: string): boolean {
