@@ -71,7 +71,8 @@ export async function withSubject<T>(
     }
     const used = async () => {
       child.send('used?');
-      return (await once(child, 'message'))[0];
+      const ended = exited.then(() => Promise.reject(new Error(`${program} has ended`)));
+      return (await Promise.race([once(child, 'message'), ended]))[0];
     };
     return await measure({ port, startMs: performance.now() - started, used });
   } finally {
