@@ -98,7 +98,10 @@ export class Chunks {
 
   /** The bytes in a range. They are a view if one chunk holds them all, and otherwise a copy. */
   slice(start: number, end = this.length): Buffer {
-    return joined(this.pieces(start, end));
+    const [first] = this.#list;
+    return start === 0 && first && first.length === Math.min(end, this.length)
+      ? first
+      : joined(this.pieces(start, end));
   }
 
   toString(start = 0, end = this.length): string {

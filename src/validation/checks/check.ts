@@ -26,7 +26,8 @@ const CHECKS: Check[] = [
 
 /** Runs every built-in check on one choice. The configured rules are applied separately. */
 export function checkChoice(choice: Choice, context: CheckContext): Finding[] {
-  const findings = CHECKS.flatMap((check) => check(choice, context));
+  const findings: Finding[] = [];
+  for (const check of CHECKS) for (const finding of check(choice, context)) findings.push(finding);
   // Any other finding already explains why a call is missing.
   return findings.length > 0 ? findings : checkLostCall(choice, context);
 }

@@ -42,5 +42,10 @@ export function uncheckedFinding(reason: string, call?: Call): Finding {
 }
 
 /** Runs `check` on each call, and marks the findings with its position. */
-export const forEachCall = ({ calls }: Choice, check: (call: Call, position: number) => Finding[]): Finding[] =>
-  calls.flatMap((call, position) => check(call, position).map((finding) => ({ ...finding, call: position })));
+export function forEachCall({ calls }: Choice, check: (call: Call, position: number) => Finding[]): Finding[] {
+  // Every reply passes here several times, and V8 runs `flatMap` many times slower than a loop.
+  const findings: Finding[] = [];
+  for (const [position, call] of calls.entries())
+    for (const finding of check(call, position)) findings.push({ ...finding, call: position });
+  return findings;
+}

@@ -32,7 +32,8 @@ function indexOf(tools: readonly Tool[]): Map<string, Tool> {
 export function toolNamed(tools: readonly Tool[], word: string): Tool | undefined {
   if (word === '' || word.endsWith('.')) return undefined;
   const index = indexOf(tools);
-  return index.get(keyOf(word)) ?? index.get(keyOf(withoutNamespace(word)));
+  const bare = withoutNamespace(word);
+  return index.get(keyOf(word)) ?? (bare === word ? undefined : index.get(keyOf(bare)));
 }
 
 /** Whether more letters could turn the word into a declared tool's name. */
