@@ -10,6 +10,8 @@ const FLAGS = [
   // V8 guesses that the objects of open requests will live long, and creates them in the old generation. There they
   // keep each finished request in memory until a full collection.
   { about: /pretenuring/, flags: '--no-allocation-site-pretenuring' },
+  // A small young generation is collected sooner than other threads can be woken to help.
+  { about: /semi-space|scavenge/, flags: '--no-parallel-scavenge' },
   // Optimising undici's WebAssembly parser takes some 25 MB, and saves no time that can be measured.
   { about: /wasm|liftoff/, flags: '--no-wasm-tier-up --no-wasm-dynamic-tiering' },
 ];
