@@ -76,8 +76,9 @@ function licensesOf(files) {
   });
 }
 
-rmSync('dist/cli', { recursive: true, force: true });
-rmSync('dist/store/worker.js', { force: true });
+// Only the bundles run this code. The packages that nothing else imports are therefore development dependencies.
+for (const path of ['cli', 'tooling/demo', 'tooling/eval', 'store/worker.js'])
+  rmSync(join('dist', path), { recursive: true, force: true });
 
 const results = await Promise.all([
   build({
