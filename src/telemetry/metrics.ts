@@ -70,7 +70,8 @@ const defineMetrics = () => ({
 let processMetrics: Registry | undefined;
 
 async function render(metrics: Metric[]): Promise<string> {
-  const client = await import('prom-client');
+  // In the bundle, a CommonJS module that is loaded on demand has only its default export.
+  const { default: client } = await import('prom-client');
   if (!processMetrics) {
     processMetrics = new client.Registry();
     client.collectDefaultMetrics({ register: processMetrics });
