@@ -1,7 +1,7 @@
 // Makes one case for `callsieve eval` whose first attempt is a long, valid file with one stray key beside it.
 // Usage: npx tsx bench/long-call-case.ts > long.json
 
-/** Each line is about ten tokens. */
+/** Each line is about eight tokens. */
 const LINES = 500;
 
 const content = Array.from({ length: LINES }, (_, n) => `${n + 1} squared is ${(n + 1) ** 2}.`).join('\n');
