@@ -27,7 +27,8 @@ async function report() {
 if (isMainThread) {
   process.on('SIGURG', report);
   process.on('worker', (worker) => {
-    log({ event: 'thread_started' });
+    // V8 may grow the young generation while a thread starts, so a test must wait until that is over.
+    worker.once('online', () => log({ event: 'thread_started' }));
     worker.once('exit', () => log({ event: 'thread_ended' }));
   });
 }
