@@ -66,7 +66,7 @@ test('in a fresh clone, one command installs, builds and runs the demo, with no 
 
 test.each([
   [['start', '--silent', '--', '--version'], new RegExp(`^${version}\n$`)],
-  [['test', '--', 'test/config/start'], /2 passed/],
+  [['test', '--', 'test/config/start'], /Test Files +1 passed/],
 ])('with nothing installed or built, npm %j sets itself up', async (args, output) => {
   for (const folder of ['node_modules', 'dist']) rmSync(join(clone, folder), { recursive: true });
   expect((await run(clone, 'npm', ...args)).stdout).toMatch(output);
