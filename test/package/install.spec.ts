@@ -103,7 +103,9 @@ describe.each([
   });
 
   test('it takes at most 60 MB with its dependencies', async () => {
-    expect(Number.parseInt((await run(project, 'du', '-sm', 'node_modules')).stdout, 10)).toBeLessThanOrEqual(60);
+    // The space on disk would depend on the file system's size of a block.
+    const { stdout } = await run(project, 'du', '-sm', '--apparent-size', 'node_modules');
+    expect(Number.parseInt(stdout, 10)).toBeLessThanOrEqual(60);
   });
 
   test.each([
