@@ -6,7 +6,7 @@ import { parseExact, stringifyExact } from '../util/json/exact.ts';
 import { Json } from '../util/json/json.ts';
 import { type Fields, isObject } from '../util/json/value.ts';
 import { type SimpleSchema, simplifySchema, writeSchema } from '../validation/schema/simplify.ts';
-import { tryWithShare, withinLimits } from '../validation/work.ts';
+import { runIfAffordable } from '../validation/work.ts';
 
 /** Fitting runs on the thread that serves requests, so a list that needs more than this share is left as it is. */
 const SHARE_OF_LIMITS = 1 / 50;
@@ -48,14 +48,6 @@ function fitList(list: Json): Json | false {
   return edits.length > 0 && Json.read(list.replace(edits).text);
 }
 
-const fitWithinLimits = (list: Json): Json | false =>
-  tryWithShare(SHARE_OF_LIMITS, () =>
-    withinLimits(
-      () => fitList(list),
-      () => false as const,
-    ),
-  )?.result ?? false;
-
 /** An agent sends the same tools with every request. A list that fitting does not change is kept as `false`. */
 const fittedLists = new LRUCache<string, Json | false>({
   maxSize: 4 * 2 ** 20,
@@ -70,7 +62,7 @@ export const toolLists = (body: Json): Json[] =>
 export function withFittedSchemas(body: Json): Json {
   const edits = toolLists(body).flatMap((list): [Json, Json][] => {
     const { text } = list;
-    const fitted = fittedLists.get(text) ?? fitWithinLimits(list);
+    const fitted = fittedLists.get(text) ?? runIfAffordable(SHARE_OF_LIMITS, () => fitList(list)) ?? false;
     fittedLists.set(text, fitted);
     return fitted ? [[list, fitted]] : [];
   });

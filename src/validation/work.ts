@@ -85,3 +85,7 @@ export function tryWithShare<Result>(share: number, work: () => Result): { resul
     throw error;
   }
 }
+
+/** Runs work that may be left undone. Gives undefined if it needs more than `share`, or reaches any other limit. */
+export const runIfAffordable = <Result>(share: number, work: () => Result): Result | undefined =>
+  tryWithShare(share, () => withinLimits<Result | undefined>(work, () => undefined))?.result;

@@ -7,7 +7,7 @@ import type { ModelRequest } from '../../../core/request.ts';
 import { findTool, isRecommendable, type Tool } from '../../../core/tool.ts';
 import { type ChoiceVerdict, findingsOf } from '../../../validation/judge.ts';
 import { simplifySchema } from '../../../validation/schema/simplify.ts';
-import { tryWithShare, withinLimits } from '../../../validation/work.ts';
+import { runIfAffordable } from '../../../validation/work.ts';
 import type { JudgedCandidate } from '../../strategy.ts';
 import { judgeAsync, repairAsync } from '../../worker/offload.ts';
 import { wordsOf } from './support/words.ts';
@@ -81,7 +81,7 @@ const GRAMMAR_SHARE_OF_LIMITS = 1 / 200;
 
 function canSimplify(targets: Target[]): boolean {
   const simplifyAll = () => targets.every(({ tools }) => tools.every(({ schema }) => simplifySchema(schema)));
-  return tryWithShare(GRAMMAR_SHARE_OF_LIMITS, () => withinLimits(simplifyAll, () => false))?.result ?? false;
+  return runIfAffordable(GRAMMAR_SHARE_OF_LIMITS, simplifyAll) ?? false;
 }
 
 /** Gives nothing where regenerating does not apply. */
