@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BAD, GOOD, LIST } from '../support/clients.ts';
+import { writeInPackets } from '../support/packets.ts';
 import { startProxy } from '../support/proxy.ts';
 import type { Handler } from '../support/upstream.ts';
 import type { Said } from '../support/wire/dialect.ts';
@@ -24,12 +24,7 @@ const inPackets =
     seen.sent = render(reply).join('').replaceAll('\n', lineEnd);
     const bytes = Buffer.from(seen.sent);
     response.writeHead(200, NDJSON);
-    for (let at = 0, turn = 0; at < bytes.length; turn++) {
-      const size = packets[turn % packets.length] as number;
-      response.write(bytes.subarray(at, at + size));
-      at += size;
-      if (turn % 8 === 0) await nextTurn();
-    }
+    await writeInPackets(response, bytes, packets);
     response.end();
   };
 

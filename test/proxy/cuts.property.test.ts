@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ask, BAD, errorIn, GOOD, LIST, PROTOCOLS } from '../support/clients.ts';
+import { writeInPackets } from '../support/packets.ts';
 import { startProxy } from '../support/proxy.ts';
 import { type Handler, SSE, startUpstream } from '../support/upstream.ts';
 import type { Said } from '../support/wire/dialect.ts';
@@ -40,12 +40,7 @@ const inPackets =
     seen.sent = render(reply).join('').replaceAll('\n', lineEnd);
     const bytes = Buffer.from(seen.sent);
     response.writeHead(200, SSE);
-    for (let at = 0, turn = 0; at < bytes.length; turn++) {
-      const end = at + (packets[turn % packets.length] as number);
-      response.write(bytes.subarray(at, end));
-      at = end;
-      if (turn % 8 === 0) await nextTurn();
-    }
+    await writeInPackets(response, bytes, packets);
     response.end();
   };
 
