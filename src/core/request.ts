@@ -21,12 +21,15 @@ export interface Step {
   failed?: boolean;
 }
 
+/** Returns the calls of one reply. They are parsed on demand, since a turn can have hundreds of rounds. */
+export type Round = () => Step[];
+
 /** Everything after the last message that the user wrote. */
 export interface Turn {
   /** The text of that message. */
   userText: string;
-  /** The calls of each reply since then, oldest first. */
-  rounds: Step[][];
+  /** The replies with calls since then, oldest first. */
+  rounds: Round[];
   /** The turn began in history that is stored upstream, so earlier rounds may be missing. */
   partial: boolean;
 }

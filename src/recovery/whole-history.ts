@@ -29,7 +29,10 @@ export function allRounds(conversation: Conversation): Step[][] {
   const { protocol, request } = conversation;
   const { field, messages } = messageList(conversation);
   const kept = messages.filter((message) => !hasUserRole(message) || holdsResults(message));
-  return protocol.readRequest(request.body.with({ [field]: kept })).turn().rounds;
+  return protocol
+    .readRequest(request.body.with({ [field]: kept }))
+    .turn()
+    .rounds.map((round) => round());
 }
 
 /** Whether a text in the user's last message begins with `start`. A result that quotes those words does not count. */

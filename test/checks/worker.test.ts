@@ -34,7 +34,7 @@ const call = (name: string, value: object | string): Call => ({
 });
 
 function scene(tools: Tool[], calls: Call[], settings: Partial<JudgeSettings> = {}, steps: Step[] = []) {
-  const request = { ...requestWithTools(tools), turn: () => ({ userText: '', rounds: [steps], partial: false }) };
+  const request = { ...requestWithTools(tools), turn: () => ({ userText: '', rounds: [() => steps], partial: false }) };
   const reply = {
     choices: [{ text: 'Done.', reasoning: '', calls, finish: calls.length ? 'calls' : 'stop' } as const],
   };

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Evidence } from '../../src/recovery/strategies/regenerate/support/evidence.ts';
 
 const supports = (text: string, value: string | number) =>
-  typeof value === 'number' ? new Evidence(text).hasNumber(`${value}`) : new Evidence(text).hasText(value);
+  typeof value === 'number' ? new Evidence(() => text).hasNumber(`${value}`) : new Evidence(() => text).hasText(value);
 
 test.each<[string, string | number]>([
   ['Send $1,250.50 today.', 1250.5],
@@ -66,7 +66,7 @@ test.each<[string, string | number]>([
 ])('%j does not support %j', (text, value) => expect(supports(text, value)).toBe(false));
 
 test('long ids are compared digit by digit', () => {
-  const evidence = new Evidence('account 9007199254740993');
+  const evidence = new Evidence(() => 'account 9007199254740993');
   expect([evidence.hasNumber('9007199254740993'), evidence.hasNumber('9007199254740992')]).toEqual([true, false]);
 });
 

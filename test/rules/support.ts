@@ -28,10 +28,17 @@ export const call = (path: string, args: unknown = {}): Call => ({
 
 export const step = (made: Call, result: unknown): Step => ({ call: made, result: () => text(result) });
 
-export type Scene = Partial<Turn> & Partial<Omit<ModelRequest, 'turn'>>;
+export type Scene = Partial<Omit<Turn, 'rounds'> & { rounds: Step[][] }> & Partial<Omit<ModelRequest, 'turn'>>;
 
 export const ruling = (settings: RuleSettings, { userText = '', rounds = [], partial = false, ...rest }: Scene = {}) =>
-  applyRules({ ...requestWithTools([]), ...rest, turn: () => ({ userText, rounds, partial }) }, settings);
+  applyRules(
+    {
+      ...requestWithTools([]),
+      ...rest,
+      turn: () => ({ userText, rounds: rounds.map((steps) => () => steps), partial }),
+    },
+    settings,
+  );
 
 /** The findings on a reply with these calls, or with none on an answer. */
 export function findings(settings: RuleSettings, scene: Scene, ...calls: Call[]) {

@@ -1,3 +1,4 @@
+import type { Call } from '../../core/reply.ts';
 import type { Narrowing } from '../../core/request.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asNumber, asString } from '../../util/json/value.ts';
@@ -20,17 +21,22 @@ export interface ChatRequest extends WireRequest {
   wantsSeveralChoices: boolean;
 }
 
-function entriesOf(item: Json): HistoryEntry[] {
-  const role = textIn(item, 'role');
-  const text = () => textIn(item, 'content');
-  if (role === 'user') return [{ userText: text() }];
-  if (role === 'tool') return [{ resultOf: textIn(item, 'tool_call_id'), result: text }];
-  if (role === 'function') return [{ resultOf: LEGACY_ID, result: text }];
-  const field = fieldParser<AssistantMessage>(item);
+function callsIn(message: Json): Call[] {
+  const field = fieldParser<AssistantMessage>(message);
   const calls = { tool_calls: field('tool_calls'), function_call: field('function_call') };
-  return readPieces(calls, () => item, new Deviations()).map((call) => ({
-    call: call.isLegacy ? { ...call, id: LEGACY_ID } : call,
-  }));
+  return readPieces(calls, () => message, new Deviations()).map((call) =>
+    call.isLegacy ? { ...call, id: LEGACY_ID } : call,
+  );
+}
+
+function entriesOf(message: Json): HistoryEntry[] {
+  const role = textIn(message, 'role');
+  const result = () => textIn(message, 'content');
+  if (role === 'user') return [{ userText: result() }];
+  if (role === 'tool') return [{ answer: () => ({ callId: textIn(message, 'tool_call_id'), result }) }];
+  if (role === 'function') return [{ answer: () => ({ callId: LEGACY_ID, result }) }];
+  const hasCalls = message.get('tool_calls')?.hasItems || callsIn(message).length > 0;
+  return hasCalls ? [{ calls: () => callsIn(message) }] : [];
 }
 
 export function readRequest(body: Json): ChatRequest {

@@ -1,55 +1,76 @@
 import type { Call } from '../../core/reply.ts';
-import type { Step, Turn } from '../../core/request.ts';
+import type { Round, Step, Turn } from '../../core/request.ts';
 import type { Json } from '../../util/json/json.ts';
 import { contentText } from './reading.ts';
 
-/** What a message or item of the history adds to the turn: the user's text, a call, or a call's result. */
-export type HistoryEntry =
-  { userText: string } | { call: Call } | { resultOf: string; result: () => string; failed?: boolean };
+/** The client's answer to a call. */
+interface Answer extends Omit<Step, 'call'> {
+  callId: string;
+}
+
+/**
+ * What a message or item of the history adds to the turn: the user's text, one or more calls, or an answer to a call.
+ * The last two are parsed on demand.
+ */
+export type HistoryEntry = { userText: string } | { calls: () => Call[] } | { answer: () => Answer };
 
 /** Returns the text in one field of a message or item, without parsing its other fields. */
 export const textIn = (item: Json, key: string): string => contentText(item.get(key)?.parse());
 
-/** Reads the history from its end, so that nothing before the user's last message is parsed. */
+/** The calls of one reply, and the answers that stand between it and the next. Both lists have the newest first. */
+interface UnreadRound {
+  calls: (() => Call[])[];
+  answers: (() => Answer)[];
+}
+
+/** Rules mostly read the last few rounds, so rounds are parsed from the newest on, and only as far as is asked for. */
+function parsedOnDemand(newestFirst: UnreadRound[]): Round[] {
+  const parsed: Step[][] = [];
+  /** The answers that no later round has a call for, by the call's id, with the oldest last. */
+  const unclaimed = new Map<string, Answer[]>();
+
+  function parse({ calls, answers }: UnreadRound): Step[] {
+    for (const read of answers) {
+      const answer = read();
+      if (!unclaimed.get(answer.callId)?.push(answer)) unclaimed.set(answer.callId, [answer]);
+    }
+    const steps = calls.toReversed().flatMap((read) =>
+      read().map((call): Step => {
+        // Some servers give every call the same id, so the calls of a round take such answers in order.
+        const answer = unclaimed.get(call.id)?.pop();
+        return answer ? { call, result: answer.result, failed: answer.failed } : { call };
+      }),
+    );
+    for (const { call } of steps) unclaimed.delete(call.id);
+    return steps;
+  }
+
+  const roundAt = (_: unknown, age: number) => () => {
+    while (parsed.length <= age) parsed.push(parse(newestFirst[parsed.length] as UnreadRound));
+    return parsed[age] as Step[];
+  };
+  return newestFirst.map(roundAt).reverse();
+}
+
+/** Reads the history from its end, so that nothing before the user's last message is looked at. */
 export function readTurn(
   history: Json | undefined,
   entriesOf: (item: Json) => HistoryEntry[],
   isStoredUpstream = false,
 ): Turn {
-  const turn: Turn = { userText: '', rounds: [], partial: isStoredUpstream };
-  const items: HistoryEntry[][] = [];
+  const rounds: UnreadRound[] = [];
+  let answers: UnreadRound['answers'] = [];
   for (const item of history?.items().toReversed() ?? []) {
-    const entries = entriesOf(item);
-    const [first] = entries;
-    if (first && 'userText' in first) {
-      Object.assign(turn, { userText: first.userText, partial: false });
-      break;
-    }
-    items.push(entries);
-  }
-
-  let currentRound: Step[] | undefined;
-  const byId = new Map<string, { round: Step[]; steps: Step[]; answered: number }>();
-  for (const entry of items.reverse().flat()) {
-    if ('call' in entry) {
-      if (!currentRound) {
-        currentRound = [];
-        turn.rounds.push(currentRound);
+    for (const entry of entriesOf(item).reverse()) {
+      if ('userText' in entry) return { userText: entry.userText, rounds: parsedOnDemand(rounds), partial: false };
+      if ('answer' in entry) answers.push(entry.answer);
+      else if (answers.length > 0 || !rounds.at(-1)?.calls.push(entry.calls)) {
+        rounds.push({ calls: [entry.calls], answers });
+        answers = [];
       }
-      const step = { call: entry.call };
-      // Some servers give every call the same id, so a result is matched to the first unanswered call of its round.
-      const sameId = byId.get(entry.call.id);
-      if (sameId?.round === currentRound) sameId.steps.push(step);
-      else byId.set(entry.call.id, { round: currentRound, steps: [step], answered: 0 });
-      currentRound.push(step);
-    } else if ('resultOf' in entry) {
-      currentRound = undefined;
-      const sameId = byId.get(entry.resultOf);
-      const step = sameId?.steps[sameId.answered++];
-      if (step) Object.assign(step, { result: entry.result, failed: entry.failed });
     }
   }
-  return turn;
+  return { userText: '', rounds: parsedOnDemand(rounds), partial: isStoredUpstream };
 }
 
 /** Returns the history with more entries at its end. */

@@ -5,6 +5,7 @@ import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { callsIn } from '../common/parts.ts';
 import { withSwitchedOnTools } from '../common/provider-tools.ts';
 import { isTrue } from '../common/reading.ts';
 import { readToolChoice, toolsIn } from '../common/request-tools.ts';
@@ -26,11 +27,12 @@ function entriesOf(message: Json): HistoryEntry[] {
   const entries = (message.get('content')?.items() ?? []).flatMap((block): HistoryEntry[] => {
     const type = textIn(block, 'type');
     if (type === 'tool_result') {
-      const failed = block.get('is_error')?.parse() === true;
-      return [{ resultOf: textIn(block, 'tool_use_id'), result: () => textIn(block, 'content'), failed }];
+      const result = () => textIn(block, 'content');
+      const hasFailed = () => block.get('is_error')?.parse() === true;
+      return [{ answer: () => ({ callId: textIn(block, 'tool_use_id'), result, failed: hasFailed() }) }];
     }
-    const call = type === 'tool_use' && readBlock(asObject(block.parse()), block.get('input')?.text ?? '', []).call;
-    return call ? [{ call }] : [];
+    const calls = () => callsIn([readBlock(asObject(block.parse()), block.get('input')?.text ?? '', [])]);
+    return type === 'tool_use' ? [{ calls }] : [];
   });
   // Text in a message that also has tool results was added by the agent, so it does not begin a new turn.
   return entries.length === 0 && textIn(message, 'role') === 'user'

@@ -31,7 +31,8 @@ function turnOf(history: Json | undefined): Turn {
   for (const message of messages.slice(start + 1)) {
     if (textIn(message, 'role') === 'tool') {
       const call = takeAnsweredCall(unanswered, message);
-      entries.set(message, [{ resultOf: (call && ids.get(call)) ?? '', result: () => textIn(message, 'content') }]);
+      const answer = { callId: (call && ids.get(call)) ?? '', result: () => textIn(message, 'content') };
+      entries.set(message, [{ answer: () => answer }]);
       isAnswering = true;
       continue;
     }
@@ -41,9 +42,9 @@ function turnOf(history: Json | undefined): Turn {
       const id = `${ids.size}`;
       ids.set(call, id);
       unanswered.push(call);
-      return { call: { ...call, id } };
+      return { ...call, id };
     });
-    entries.set(message, numbered);
+    entries.set(message, numbered.length > 0 ? [{ calls: () => numbered }] : []);
   }
   return readTurn(history, (message) => entries.get(message) ?? [{ userText: textIn(message, 'content') }]);
 }

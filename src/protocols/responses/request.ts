@@ -6,6 +6,7 @@ import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts'
 import { Deviations } from '../common/deviations.ts';
 import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
+import { callsIn } from '../common/parts.ts';
 import { withSwitchedOnTools } from '../common/provider-tools.ts';
 import { isTrue } from '../common/reading.ts';
 import { readToolChoice } from '../common/request-tools.ts';
@@ -28,10 +29,12 @@ export interface ResponsesRequest extends WireRequest {
 function entriesOf(span: Json, tools: readonly Tool[]): HistoryEntry[] {
   if (textIn(span, 'role') === 'user') return [{ userText: textIn(span, 'content') }];
   const type = textIn(span, 'type');
-  if (type.endsWith('_output')) return [{ resultOf: textIn(span, 'call_id'), result: () => textIn(span, 'output') }];
+  if (type.endsWith('_output'))
+    return [{ answer: () => ({ callId: textIn(span, 'call_id'), result: () => textIn(span, 'output') }) }];
   if (!type.endsWith('_call')) return [];
-  const { call } = readItem(asObject(span.parse()), () => span, tools, new Deviations());
-  return call ? [{ call }] : [];
+  const calls = () => callsIn([readItem(asObject(span.parse()), () => span, tools, new Deviations())]);
+  // An item of any other type may be a call that the server ran itself.
+  return type === 'function_call' || calls().length > 0 ? [{ calls }] : [];
 }
 
 function turnOf(input: Json | undefined, tools: readonly Tool[], isStoredUpstream: boolean): Turn {

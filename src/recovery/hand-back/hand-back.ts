@@ -67,7 +67,7 @@ function makeHarmless(choice: Choice, faults: Finding[], agent: Agent, validatio
 
 function isStuck({ request }: RequestContext): boolean {
   const latest = request.turn().rounds.slice(-MAX_DISABLED_ROUNDS);
-  const disabled = latest.filter((round) => round.some(({ result }) => result?.().includes(DISABLED_PREFIX)));
+  const disabled = latest.filter((round) => round().some(({ result }) => result?.().includes(DISABLED_PREFIX)));
   return disabled.length === MAX_DISABLED_ROUNDS;
 }
 

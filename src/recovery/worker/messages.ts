@@ -7,6 +7,7 @@ import type { ModelRequest, Step, Turn } from '../../core/request.ts';
 import type { Tool } from '../../core/tool.ts';
 import { parseExact, stringifyExact } from '../../util/json/exact.ts';
 import type { JudgedPart, ValidationContext } from '../../validation/judge.ts';
+import { readsHistory } from '../../validation/rules/rules.ts';
 import { isEngineLimit } from '../../validation/work.ts';
 import { validationFor } from '../offered-tools.ts';
 
@@ -87,7 +88,8 @@ export function packValidation({ request, settings, rules }: ValidationContext):
   const packStep = (step: Step): SentStep => ({ ...step, call: withoutOpaque(step.call), result: step.result?.() });
   return {
     request: { model, stream, moreToolsUpstream, toolChoice, maxTokens, wantsJson },
-    turn: { ...turn, rounds: turn.rounds.map((round) => round.map(packStep)) },
+    // The checks only count the rounds, and it is the rules that read them.
+    turn: { ...turn, rounds: turn.rounds.map((round) => (readsHistory(settings) ? round().map(packStep) : [])) },
     tools: request.tools.map(packTool),
     declared: rules && [...rules.offered, ...(rules.narrowing?.without ?? [])].map(packTool),
     settings: stringifyExact(judgeSettings),
@@ -97,7 +99,8 @@ export function packValidation({ request, settings, rules }: ValidationContext):
 export function unpackValidation(sent: SentValidation): ValidationContext {
   const unpackStep = ({ result, ...step }: SentStep): Step =>
     result === undefined ? step : { ...step, result: () => result };
-  const turn = { ...sent.turn, rounds: sent.turn.rounds.map((round) => round.map(unpackStep)) };
+  const rounds = sent.turn.rounds.map((round) => round.map(unpackStep));
+  const turn = { ...sent.turn, rounds: rounds.map((steps) => () => steps) };
   const request = { ...sent.request, tools: sent.tools.map(unpackTool), turn: () => turn };
   const settings = parseExact(sent.settings) as JudgeSettings;
   const rules = sent.declared && validationFor({ ...request, tools: sent.declared.map(unpackTool) }, settings).rules;

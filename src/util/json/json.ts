@@ -2,7 +2,7 @@ import { Chunks } from '../chunks.ts';
 import { BigNumber } from './big-number.ts';
 import { parseExact } from './exact.ts';
 import { pointerKeys } from './pointer.ts';
-import { type ScanOptions, scanText, scanValue, skipSpace } from './scan.ts';
+import { type ScanOptions, scanText, scanValue } from './scan.ts';
 import { isObject } from './value.ts';
 
 type JsonKind = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
@@ -26,6 +26,8 @@ const KINDS: Record<string, JsonKind> = {
 /** The numbers for each member in a scan's outline. */
 const ENTRY_LENGTH = 5;
 const COMMA = Buffer.from(',');
+/** Between the tokens of valid JSON, any byte up to this one is white space. */
+const SPACE = 0x20;
 
 /**
  * A JSON value as a span of bytes. Its parts are found on demand, and an edit replaces only their spans,
@@ -120,6 +122,14 @@ export class Json {
     return members;
   }
 
+  /** Whether this is an array that is not empty. */
+  get hasItems(): boolean {
+    if (this.kind !== 'array') return false;
+    let at = this.start + 1;
+    while ((this.source.byteAt(at) as number) <= SPACE) at++;
+    return at < this.end - 1;
+  }
+
   items(): Json[] {
     return this.kind === 'array' ? this.members().map(({ value }) => value) : [];
   }
@@ -169,10 +179,8 @@ export class Json {
   append(items: readonly unknown[]): Json {
     if (items.length === 0) return this;
     const { source, start, end } = this;
-    const isEmpty = source.pieces(start + 1, end - 1).every((piece) => skipSpace(piece, 0) === piece.length);
-    return isEmpty
-      ? Json.of(items)
-      : Json.#join([...source.pieces(start, end - 1), COMMA, Json.of(items).bytes.subarray(1)]);
+    if (!this.hasItems) return Json.of(items);
+    return Json.#join([...source.pieces(start, end - 1), COMMA, Json.of(items).bytes.subarray(1)]);
   }
 }
 

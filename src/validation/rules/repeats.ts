@@ -1,36 +1,43 @@
 import type { Call } from '../../core/reply.ts';
-import type { Step, Turn } from '../../core/request.ts';
+import type { Round, Step, Turn } from '../../core/request.ts';
 import { canonical, keyOfCall } from '../canonical.ts';
 import type { Check } from '../checks/context.ts';
 import { countSteps } from '../work.ts';
 import { refuseCalls } from './rule.ts';
 
-/** Maps each distinct call in a round to the results that it got, for the tools in `names` only. */
-function resultsIn(round: readonly Step[], names: ReadonlySet<string>): Map<string, string[]> {
+/** Maps each distinct call in a round to its steps, for the tools in `names` only. */
+function stepsByCall(round: readonly Step[], names: ReadonlySet<string>): Map<string, Step[]> {
   countSteps('schemaSteps', round.length);
-  const results = new Map<string, string[]>();
-  for (const { call, result: read } of round) {
-    if (!names.has(call.name)) continue;
-    const key = keyOfCall(call);
-    const result = read?.() ?? '';
-    if (!results.get(key)?.push(result)) results.set(key, [result]);
+  const steps = new Map<string, Step[]>();
+  for (const step of round) {
+    if (!names.has(step.call.name)) continue;
+    const key = keyOfCall(step.call);
+    if (!steps.get(key)?.push(step)) steps.set(key, [step]);
   }
-  return results;
+  return steps;
 }
 
-/** Whether every round has the call with the same result. A call whose result changes is polling, not a loop. */
-function isStuck(key: string, rounds: readonly Map<string, string[]>[]): boolean {
-  if (!rounds.every((round) => round.has(key))) return false;
-  const texts = new Set(rounds.flatMap((round) => round.get(key) ?? []));
+/** A call whose result changes is polling, not a loop. */
+function haveOneResult(steps: readonly Step[]): boolean {
+  const texts = new Set(steps.map(({ result }) => result?.() ?? ''));
   return texts.size === 1 || new Set([...texts].map(canonical)).size === 1;
 }
 
-function findRepeated(calls: readonly Call[], rounds: readonly Step[][]): Set<Call> {
+/** Finds the calls that every round has, with the same result. Mostly the newest round shows that there are none. */
+function findRepeated(calls: readonly Call[], rounds: readonly Round[]): Set<Call> {
   const names = new Set(calls.map(({ name }) => name));
-  const results = rounds.map((round) => resultsIn(round, names));
-  const keys = calls.map(keyOfCall);
-  const stuck = new Set([...new Set(keys)].filter((key) => isStuck(key, results)));
-  return new Set(calls.filter((_, position) => stuck.has(keys[position] as string)));
+  const earlier: Map<string, Step[]>[] = [];
+  let repeated: { call: Call; key: string }[] | undefined;
+  for (const round of rounds.toReversed()) {
+    const steps = stepsByCall(round(), names);
+    if (steps.size === 0) return new Set();
+    repeated = (repeated ?? calls.map((call) => ({ call, key: keyOfCall(call) }))).filter(({ key }) => steps.has(key));
+    if (repeated.length === 0) return new Set();
+    earlier.push(steps);
+  }
+  const keys = [...new Set(repeated?.map(({ key }) => key))];
+  const stuck = new Set(keys.filter((key) => haveOneResult(earlier.flatMap((steps) => steps.get(key) ?? []))));
+  return new Set(repeated?.filter(({ key }) => stuck.has(key)).map(({ call }) => call));
 }
 
 /** Refuses a call that was made in each of the last `limit` rounds and got the same result each time. */

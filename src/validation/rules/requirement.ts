@@ -28,7 +28,10 @@ export class Requirement {
     this.#gate = gate;
     this.#isPartial = partial;
     this.#bound = boundArguments(gate, name, offered);
-    this.#steps = rounds.findLast((round) => round.some(isCheck))?.filter(isCheck) ?? [];
+    this.#steps =
+      rounds
+        .findLast((round) => round().some(isCheck))?.()
+        .filter(isCheck) ?? [];
   }
 
   #judge(): Map<string, string | undefined> {

@@ -1,13 +1,13 @@
 import type { DropReason } from '../../../core/events.ts';
 import type { Call, Choice } from '../../../core/reply.ts';
 import { fullName, type Tool } from '../../../core/tool.ts';
-import { type SimpleSchema, simplifySchema } from '../../../validation/schema/simplify.ts';
+import type { SimpleSchema } from '../../../validation/schema/simplify.ts';
 import type { StrategyContext } from '../../strategy.ts';
 import { FailedArguments } from './failed-arguments.ts';
 import { callGrammar, listGrammar, toolGrammar } from './grammar.ts';
 import { agree, type Merged, mergeArguments, type Sources } from './merge.ts';
 import { sample, type WrittenCall } from './sampler.ts';
-import type { Target } from './targets.ts';
+import type { Plan, Target } from './targets.ts';
 
 /** A call with more JSON than this is too slow to ask for twice. */
 const SHORT_CALL_BYTES = 600;
@@ -15,6 +15,7 @@ const SHORT_CALL_BYTES = 600;
 export interface Regeneration {
   context: StrategyContext;
   sources: Sources;
+  schemas: Plan['schemas'];
   /** The failed reply has several calls. */
   hasSiblings: boolean;
   greedy: boolean;
@@ -31,12 +32,12 @@ interface Option {
 /** Asks for one call under a grammar, and keeps it only if its values have support and a second sample agrees. */
 export async function regenerateCall(
   target: Target,
-  { context, sources, hasSiblings, greedy }: Regeneration,
+  { context, sources, schemas, hasSiblings, greedy }: Regeneration,
 ): Promise<Regenerated> {
   const options: Option[] = [];
   for (const tool of target.tools) {
     const failed = await FailedArguments.of(target.call, tool, context.settings);
-    options.push({ tool, schema: simplifySchema(tool.schema), failed });
+    options.push({ tool, schema: schemas.get(tool) as SimpleSchema, failed });
   }
   const grammar = callGrammar(
     options.map(({ tool, schema, failed }) => toolGrammar(tool, schema, failed, hasSiblings)),

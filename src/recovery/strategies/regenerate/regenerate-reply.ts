@@ -33,21 +33,27 @@ export async function regenerateReply(
   context: StrategyContext,
 ): Promise<Candidate | undefined> {
   const { protocol, request, firstBody } = context;
-  const conversation = conversationText(firstBody, protocol.conversationFields);
+  let conversation: string | undefined;
   const turn = request.turn();
-  const user = new Evidence(turn.userText);
+  const user = new Evidence(() => turn.userText);
   // Models that reason loop at temperature 0, and their servers often refuse it.
   const greedy = !failed.reply.choices[0]?.reasoning && !failed.reply.usage?.reasoning;
 
-  let calls = plan.calls;
+  const { schemas } = plan;
+  const hasSiblings = plan.calls.length > 1;
+  let { calls } = plan;
   for (const target of plan.targets) {
-    const sources: Sources = { all: new Evidence(`${conversation}\n${firstWording(target, failed)}`), user };
-    const result = await regenerateCall(target, { context, sources, hasSiblings: plan.calls.length > 1, greedy });
+    const all = new Evidence(() => {
+      conversation ??= conversationText(firstBody, protocol.conversationFields);
+      return `${conversation}\n${firstWording(target, failed)}`;
+    });
+    const sources: Sources = { all, user };
+    const result = await regenerateCall(target, { context, sources, schemas, hasSiblings, greedy });
     if ('dropped' in result) return context.drop(result.dropped);
     if ('ownReply' in result) return withUnseenContent(failed, result.ownReply) ?? context.drop('ids_stored');
 
     // Made to write a call, a model readily writes a sibling again or, if it had finished, one from earlier in the turn.
-    const made: Call[] = target.call ? calls : turn.rounds.flat().map(({ call }) => call);
+    const made: Call[] = target.call ? calls : turn.rounds.flatMap((round) => round().map(({ call }) => call));
     const key = keyOfCall(result.call);
     if (made.some((other) => other !== target.call && keyOfCall(other) === key)) return context.drop('repeated_call');
     calls = target.call ? calls.map((call) => (call === target.call ? result.call : call)) : [result.call];

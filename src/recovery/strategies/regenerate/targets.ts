@@ -6,7 +6,7 @@ import type { Call, Choice } from '../../../core/reply.ts';
 import type { ModelRequest } from '../../../core/request.ts';
 import { findTool, isRecommendable, type Tool } from '../../../core/tool.ts';
 import { type ChoiceVerdict, findingsOf } from '../../../validation/judge.ts';
-import { simplifySchema } from '../../../validation/schema/simplify.ts';
+import { type SimpleSchema, simplifySchema } from '../../../validation/schema/simplify.ts';
 import { runIfAffordable } from '../../../validation/work.ts';
 import type { JudgedCandidate } from '../../strategy.ts';
 import { judgeAsync, repairAsync } from '../../worker/offload.ts';
@@ -26,6 +26,8 @@ export interface Plan {
   /** The reply's calls. Those that are no target's are valid, and are kept. */
   calls: Call[];
   targets: Target[];
+  /** The schema of each target's tools, in the form from which a grammar is written. */
+  schemas: Map<Tool, SimpleSchema>;
 }
 
 const SERVED: ReadonlySet<FaultCode> = new Set([
@@ -79,9 +81,11 @@ async function afterRepair(failed: JudgedCandidate, settings: RequestSettings): 
 /** A grammar is written on the thread that serves requests, so schemas that need more than this are left to feedback. */
 const GRAMMAR_SHARE_OF_LIMITS = 1 / 200;
 
-function canSimplify(targets: Target[]): boolean {
-  const simplifyAll = () => targets.every(({ tools }) => tools.every(({ schema }) => simplifySchema(schema)));
-  return runIfAffordable(GRAMMAR_SHARE_OF_LIMITS, simplifyAll) ?? false;
+function withSchemas(calls: Call[], targets: Target[]): Plan | undefined {
+  const tools = [...new Set(targets.flatMap((target) => target.tools))];
+  const simplifyAll = () => new Map(tools.map((tool) => [tool, simplifySchema(tool.schema)]));
+  const schemas = runIfAffordable(GRAMMAR_SHARE_OF_LIMITS, simplifyAll);
+  return schemas && { calls, targets, schemas };
 }
 
 /** Gives nothing where regenerating does not apply. */
@@ -99,7 +103,7 @@ export async function planFor(failed: JudgedCandidate, settings: RequestSettings
   if (calls.length === 0) {
     const named = callable.filter(({ name }) => findings.some(({ tool }) => tool === name));
     const targets = [{ tools: named.length > 0 ? named : callable, isToolKnown: false }];
-    return canSimplify(targets) ? { calls, targets } : undefined;
+    return withSchemas(calls, targets);
   }
   // A lost call beside others may be a copy of one of them.
   if (findings.some(({ call }) => call === undefined)) return undefined;
@@ -113,7 +117,7 @@ export async function planFor(failed: JudgedCandidate, settings: RequestSettings
   // A declared tool that takes free text has no schema to regenerate under, and must not be replaced by another tool.
   const isPossible = ({ call, tools, isToolKnown }: Target) =>
     isToolKnown || (tools.length > 0 && !(call && findTool(failed.validation.request.tools, call)));
-  return targets.length > 0 && targets.length <= MAX_TARGETS && targets.every(isPossible) && canSimplify(targets)
-    ? { calls, targets }
+  return targets.length > 0 && targets.length <= MAX_TARGETS && targets.every(isPossible)
+    ? withSchemas(calls, targets)
     : undefined;
 }

@@ -34,16 +34,16 @@ function indexOf(text: string): Index {
 
 /** A text in which to look for values. */
 export class Evidence {
-  readonly #text: string;
+  readonly #readText: () => string;
   #index?: Index;
 
-  constructor(text: string) {
-    this.#text = text;
+  constructor(readText: () => string) {
+    this.#readText = readText;
   }
 
   /** The text is read on first need, because a long one takes milliseconds and many calls bring no new value. */
   get #indexed(): Index {
-    this.#index ??= indexOf(this.#text);
+    this.#index ??= indexOf(this.#readText());
     return this.#index;
   }
 
