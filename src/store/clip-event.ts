@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RecordedCall, RequestDone } from '../core/events.ts';
 import { stringifyExact } from '../util/json/exact.ts';
-import { isObject } from '../util/json/value.ts';
+import { isContainer } from '../util/json/value.ts';
 import { clip } from '../util/text/clip.ts';
 
 export interface StoredSchema {
@@ -27,6 +27,15 @@ function writeSchema(schema: unknown): StoredSchema | undefined {
   }
 }
 
+/** Requests with equal tools share their schemas, so each is written once. */
+const written = new WeakMap<object, StoredSchema | undefined>();
+
+function storedSchema(schema: unknown): StoredSchema | undefined {
+  if (!isContainer(schema)) return writeSchema(schema);
+  if (!written.has(schema)) written.set(schema, writeSchema(schema));
+  return written.get(schema);
+}
+
 /**
  * Serialises the event as JSON of bounded length. Many requests share a schema, so schemas are returned separately, and
  * the JSON refers to each by its hash.
@@ -44,7 +53,7 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
   function setAside(schema: unknown): string | undefined {
     if (schema === undefined) return undefined;
     if (!schemas.has(schema)) {
-      schemas.set(schema, room > 0 ? writeSchema(schema) : undefined);
+      schemas.set(schema, room > 0 ? storedSchema(schema) : undefined);
       room -= schemas.get(schema)?.json.length ?? 0;
     }
     return schemas.get(schema)?.hash;
@@ -52,17 +61,27 @@ export function clipEvent(event: RequestDone): { json: string; schemas: StoredSc
 
   function clipCall(call: RecordedCall) {
     const kept = call.arguments && clipToRoom(call.arguments);
-    const [schema, pinnedSchema] = [call.schema, call.pinnedSchema].map(setAside);
+    const [schema, pinnedSchema] = [setAside(call.schema), setAside(call.pinnedSchema)];
     return { ...call, arguments: kept, schema, pinnedSchema, clipped: kept !== call.arguments || undefined };
   }
 
-  const json = JSON.stringify(event, (key, value: unknown) => {
-    if (typeof value === 'string') return key === 'arguments' ? value : clipToRoom(value);
-    if (isObject(value) && Array.isArray(value.calls) && value.calls.length > ITEMS_KEPT)
-      return { ...value, omittedCalls: value.calls.length - ITEMS_KEPT };
-    if (!Array.isArray(value) || key === 'attempts') return value;
-    const items = value.slice(0, ITEMS_KEPT);
-    return key === 'calls' ? items.map(clipCall) : items;
+  const clipCalls = ({ calls }: { calls: RecordedCall[] }) => ({
+    calls: calls.slice(0, ITEMS_KEPT).map(clipCall),
+    omittedCalls: calls.length > ITEMS_KEPT ? calls.length - ITEMS_KEPT : undefined,
   });
+
+  function clipOther(key: string, value: unknown): unknown {
+    if (typeof value === 'string') return key === 'arguments' ? value : clipToRoom(value);
+    return Array.isArray(value) && key !== 'attempts' ? value.slice(0, ITEMS_KEPT) : value;
+  }
+
+  const attempts = event.attempts.map((attempt) => ({
+    ...attempt,
+    ...clipCalls(attempt),
+    repair: attempt.repair && { ...attempt.repair, ...clipCalls(attempt.repair) },
+  }));
+  // A replacer makes JSON.stringify several times slower, and nearly every event fits without one.
+  const whole = JSON.stringify({ ...event, attempts });
+  const json = whole.length <= KEPT.one ? whole : JSON.stringify({ ...event, attempts }, clipOther);
   return { json, schemas: [...schemas.values()].filter((schema) => schema !== undefined) };
 }

@@ -11,7 +11,8 @@ const words = (text: string) => text.split(/\s+/);
 
 test.each(
   words(`password newPassword2 PGPASSWORD db_pass password_confirmation apiKey X-API-Key client_secret token
-  accessToken aws_secret_access_key Authorization Set-Cookie private_key_pem credentials otp`),
+  accessToken aws_secret_access_key Authorization Set-Cookie private_key_pem credentials otp passphrase passcode pwd
+  cardNumber seed_phrase mnemonic auth bearer jwt totp pin pinCode cvv cvc ssn`),
 )('%s names a secret', (name) => expect(isSecretName(name)).toBe(true));
 
 test.each(

@@ -1,7 +1,7 @@
 // Finds the values that stand under a secret's name, in JSON and also in what does not parse: broken JSON, a model's
 // call markup, a shell command, or a piece of any of these.
 import { asString, tryParse } from '../../util/json/value.ts';
-import type { IsSecret } from './secret-names.ts';
+import { type IsSecret, mayNameSecret } from './secret-names.ts';
 import type { Span } from './span.ts';
 import { matchAt, nextQuote, ValueReader } from './value-reader.ts';
 
@@ -31,6 +31,7 @@ const MAX_KEY_LENGTH = 500;
 const decoded = (name: string): string => (name.includes('\\') ? (asString(tryParse(`"${name}"`)) ?? name) : name);
 
 function findInText(text: string, isSecret: IsSecret): Span[] {
+  if (!mayNameSecret(text, isSecret)) return [];
   const reader = new ValueReader(text, false);
   for (let match = matchAt(NAME, text, 0); match; ) {
     const group = match.findIndex((name, index) => index > 0 && name !== undefined);
@@ -60,5 +61,7 @@ function findInJson(text: string, isSecret: IsSecret): Span[] {
   return reader.spans;
 }
 
-export const findNamedValues = (text: string, isSecret: IsSecret): Span[] =>
-  tryParse(text) === undefined ? findInText(text, isSecret) : findInJson(text, isSecret);
+export function findNamedValues(text: string, isSecret: IsSecret): Span[] {
+  if (!mayNameSecret(text, isSecret)) return [];
+  return tryParse(text) === undefined ? findInText(text, isSecret) : findInJson(text, isSecret);
+}

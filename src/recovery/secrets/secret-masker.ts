@@ -20,6 +20,7 @@ interface Search {
 export class SecretMasker {
   readonly #known = new KnownValues();
   readonly #schemasByTool = new Map<string, Set<unknown>>();
+  #lastDeclared?: readonly Tool[];
   readonly #pinnedTools: readonly Tool[];
   /** The same texts stand in several records and events, so each is searched once for as long as the schemas stay. */
   readonly #searchesByTool = new Map<string | undefined, Search>();
@@ -30,6 +31,8 @@ export class SecretMasker {
   }
 
   #declare(tools: readonly Tool[]): void {
+    if (tools === this.#lastDeclared) return;
+    this.#lastDeclared = tools;
     for (const { name, schema } of tools) {
       const schemas = this.#schemasByTool.get(name) ?? new Set();
       if (schemas.has(schema)) continue;

@@ -24,7 +24,11 @@ const SECRET_ENDING = new RegExp(
 /** These tokens mark a place in a list or belong to a tokenizer. */
 const HARMLESS_TOKEN = /(^|_)(page|next|continuation|pagination|cursor|max|min|per|stop|eos|bos|pad)_?token$/;
 
+/** Every `SECRET_ENDING` has one of these in it. Most names and most short texts have none, which is quick to see. */
+const STEMS = /pas|pw|secret|credential|cookie|key|token|auth|number|phrase|mnemonic|bearer|jwt|otp|pin|cv[vc]|ssn/i;
+
 export function isSecretName(name: string): boolean {
+  if (!STEMS.test(name)) return false;
   const words = name
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .replace(/[^a-z]+/gi, '_')
@@ -66,5 +70,9 @@ export function secretNamesIn(schemas: readonly unknown[]): IsSecret {
     if (!marks.has(schema)) marks.set(schema, readMarks(schema));
     return marks.get(schema) || [];
   });
-  return (name) => isSecretName(name) || tests.some((test) => test(name));
+  return tests.length === 0 ? isSecretName : (name) => isSecretName(name) || tests.some((test) => test(name));
 }
+
+/** False if no part of the text can be a secret's name. Any letter of a name may be written as an escape. */
+export const mayNameSecret = (text: string, isSecret: IsSecret): boolean =>
+  isSecret !== isSecretName || STEMS.test(text) || text.includes('\\u');
