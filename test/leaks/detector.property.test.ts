@@ -40,7 +40,7 @@ const piece = fc.oneof(
 const texts = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(''));
 
 function expectSameWhenCut(text: string, sizes: readonly number[]): void {
-  const whole = findLeak(text, REQUEST);
+  const whole = new LeakDetector(REQUEST).end(text);
   const detector = new LeakDetector(REQUEST);
   let safe = 0;
   for (let at = 0, turn = 0; at < text.length; turn++) {
@@ -51,7 +51,7 @@ function expectSameWhenCut(text: string, sizes: readonly number[]): void {
     safe = detector.safe;
     at = end;
   }
-  expect(detector.end()).toEqual(whole);
+  expect([findLeak(text, REQUEST), detector.end()]).toEqual([whole, whole]);
 }
 
 test('every sample gives the same verdict one character at a time', () => {
@@ -61,6 +61,17 @@ test('every sample gives the same verdict one character at a time', () => {
 test('the verdict does not depend on the cuts, and released text is never part of a leak', () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
   fc.assert(fc.property(texts, fc.oneof(fc.constant([1]), sizes), expectSameWhenCut), { numRuns: 500 });
+});
+
+test('a verdict is reused only for the same text and the same tools', () => {
+  const withoutTools = { ...REQUEST, tools: [] };
+  fc.assert(
+    fc.property(texts, texts, (first, second) => {
+      const [ofFirst, ofSecond] = [first, second].map((text) => new LeakDetector({ ...REQUEST }).end(text));
+      const found = [first, first, second, first].map((text) => findLeak(text, REQUEST));
+      expect([...found, findLeak(first, withoutTools)]).toEqual([ofFirst, ofFirst, ofSecond, ofFirst, undefined]);
+    }),
+  );
 });
 
 test('nothing in a fence after prose is a leak', () => {

@@ -21,7 +21,7 @@ export interface Leak extends Certainty {
 
 /** Where a server leaves the reasoning in the text, the message begins after it. */
 const REASONING_STARTS = ['<think>', '<mm:think>', '[THINK]'];
-const REASONING_ENDS = ['</think>', '</mm:think>', '[/THINK]'];
+const REASONING_TAGS = [...REASONING_STARTS, '</think>', '</mm:think>', '[/THINK]'];
 
 /**
  * Undecided text is scanned again on every push up to this length. Beyond it, the next scan waits until the text has
@@ -36,8 +36,22 @@ const FREE_READING = 4096;
 
 /** Inside a line, a call or its arguments can begin only in one of these ways. */
 const INLINE_START = /<(?![\s\d<=])|\[(?![\d[\]])|\{(?![{[$])|\](?:<|$)|=(?:f|$)|\(\w{0,64}(?: ?[=:]| ?$)/y;
-/** Matches a run of characters inside a line that can neither start a quotation nor start a call. */
-const PLAIN = new RegExp(`[^${QUOTING_MARKS}[\\]{(=]*`, 'y');
+
+const CALL_MARK = 1;
+const QUOTING_MARK = 2;
+/** For each character, whether it can start a call or a quotation inside a line. Any other is plain, and is skipped. */
+const MARKS = new Uint8Array(2 ** 16);
+for (const character of QUOTING_MARKS) MARKS[character.charCodeAt(0)] = QUOTING_MARK;
+for (const character of '<[]{(=') MARKS[character.charCodeAt(0)] = CALL_MARK;
+
+function mayStartInline(text: string, at: number): boolean {
+  if (MARKS[text.charCodeAt(at)] !== CALL_MARK) return false;
+  INLINE_START.lastIndex = at;
+  return INLINE_START.test(text);
+}
+
+/** Each request's latest detector. The stream, the judge, repair and the record all ask about the same text. */
+const latestDetectors = new WeakMap<ModelRequest, LeakDetector>();
 
 /**
  * Finds a call in text that arrives in pieces, in linear time. The result does not depend on where the pieces are cut.
@@ -47,6 +61,8 @@ export class LeakDetector {
   /** Empty when nothing can be a leak, which turns detection off. */
   readonly #tools: readonly Tool[];
   readonly #quoting = new Quoting();
+  #text = '';
+  #hasEnded = false;
   /** The text from the first undecided position on. `#heldAt` is that position in the whole text. */
   #held = '';
   #heldAt = 0;
@@ -75,6 +91,12 @@ export class LeakDetector {
     this.#request = request;
     this.#tools = request.toolChoice.mode === 'none' ? [] : request.tools;
     this.#isMessageBlank = this.#tools.length > 0;
+    if (this.#tools.length > 0) latestDetectors.set(request, this);
+  }
+
+  /** All the text that has been pushed. */
+  get text(): string {
+    return this.#text;
   }
 
   /** The length of the start of the text that is certain not to be part of a leak, and may be sent on. */
@@ -84,20 +106,27 @@ export class LeakDetector {
   }
 
   push(text: string): void {
-    if (this.#tools.length === 0) this.#heldAt += text.length;
-    else if (!this.#leak) {
-      this.#held += text;
-      if (this.#held.length >= this.#readAgainAt) this.#scan(false);
+    if (this.#tools.length === 0) {
+      this.#heldAt += text.length;
+      return;
     }
+    this.#text += text;
+    if (this.#leak) return;
+    this.#held += text;
+    if (this.#held.length >= this.#readAgainAt) this.#scan(false);
   }
 
   /** The verdict, once all the text has been pushed. */
   end(text = ''): Leak | undefined {
     if (this.#tools.length === 0) return undefined;
-    this.#held += text;
-    this.#scan(true);
-    this.#quoting.end();
-    this.#settleQuoted();
+    if (!this.#hasEnded) {
+      this.#text += text;
+      this.#held += text;
+      this.#scan(true);
+      this.#quoting.end();
+      this.#settleQuoted();
+      this.#hasEnded = true;
+    }
     return this.#leak ?? this.#leakInReasoning;
   }
 
@@ -115,8 +144,7 @@ export class LeakDetector {
       }
       if (position < this.#skipTo || this.#leak) continue;
       const opensMessage = this.#isMessageBlank && /\S/.test(text.charAt(at));
-      INLINE_START.lastIndex = at;
-      if (opensMessage || (!quoting.inBlock && !this.#quoted && (quoting.opensLine || INLINE_START.test(text)))) {
+      if (opensMessage || (!quoting.inBlock && !this.#quoted && (quoting.opensLine || mayStartInline(text, at)))) {
         if (!this.#tryAt(new Cursor(text, at), isFinal)) break;
       } else if (quoting.isMidLine && !this.#isMessageBlank) at += this.#skipPlain(text, at + 1);
     }
@@ -133,9 +161,9 @@ export class LeakDetector {
    * decide whether a quotation may open next.
    */
   #skipPlain(text: string, from: number): number {
-    PLAIN.lastIndex = from;
-    PLAIN.test(text);
-    const length = Math.max(PLAIN.lastIndex - from - 1, 0);
+    let end = from;
+    while (end < text.length && MARKS[text.charCodeAt(end)] === 0) end++;
+    const length = Math.max(end - from - 1, 0);
     this.#quotingAt += length;
     return length;
   }
@@ -153,7 +181,7 @@ export class LeakDetector {
     const tools = this.#tools;
     const before = () => this.#textBefore(at);
     const watchesReasoning = this.#reasoning === 'open' || (!this.#reasoning && !this.#quoting.openQuote);
-    const tag = watchesReasoning ? cursor.eat(...REASONING_STARTS, ...REASONING_ENDS) : undefined;
+    const tag = watchesReasoning ? cursor.eat(...REASONING_TAGS) : undefined;
     const first = tag
       ? undefined
       : (cursor.attempt(() => readCall(cursor, tools)) ?? readAfterName(cursor, tools, before));
@@ -206,4 +234,8 @@ export class LeakDetector {
   }
 }
 
-export const findLeak = (text: string, request: ModelRequest): Leak | undefined => new LeakDetector(request).end(text);
+/** Finds a call in a whole text. A text that has just been searched for this request is not searched again. */
+export function findLeak(text: string, request: ModelRequest): Leak | undefined {
+  const latest = latestDetectors.get(request);
+  return latest?.text === text ? latest.end() : new LeakDetector(request).end(text);
+}

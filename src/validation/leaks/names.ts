@@ -48,6 +48,7 @@ function mayBecomeName(tools: readonly Tool[], word: string): boolean {
 const FIRST_LABELS = 'action tool call func invok assistant analysis commentary to declaration default_api print'.split(
   ' ',
 );
+const BEGINS_WITH_LABEL = new RegExp(`^(?:${FIRST_LABELS.join('|')})`);
 
 /**
  * Whether a call can begin with the word that comes next. A word that cannot become a name or a label is refused before
@@ -59,7 +60,7 @@ export function mayBeFirstWord(cursor: Cursor, tools: readonly Tool[]): boolean 
   const lower = word.toLowerCase();
   if (cursor.at + word.length === cursor.text.length)
     cursor.needsMoreText ||= FIRST_LABELS.some((label) => label.startsWith(lower)) || mayBecomeName(tools, word);
-  return FIRST_LABELS.some((label) => lower.startsWith(label)) || toolNamed(tools, word) !== undefined;
+  return BEGINS_WITH_LABEL.test(lower) || toolNamed(tools, word) !== undefined;
 }
 
 export const hasArgument = (tool: Tool | undefined, key: string): boolean =>

@@ -18,8 +18,8 @@ const BEFORE_QUOTATION = [...' \t\n([{:,*'].map((character) => character.charCod
 const QUOTATIONS = ['""', "''", '“”', '‘’', '«»', '「」'];
 const CLOSING_MARKS = new Map(QUOTATIONS.map((marks) => [marks.charCodeAt(0), marks.charCodeAt(1)]));
 
-/** The only characters that change the state while `isMidLine` is true, written for use inside a character class. */
-export const QUOTING_MARKS = `\n<\`\\\\${QUOTATIONS.join('')}`;
+/** The only characters that change the state while `isMidLine` is true. */
+export const QUOTING_MARKS = `\n<\`\\${QUOTATIONS.join('')}`;
 
 /**
  * Elements that show or report their content: HTML's, and those of an agent's summary. The inline ones end at a blank

@@ -32,7 +32,10 @@ export class Cursor {
   /** Returns the first of `literals` that comes next, without moving. */
   sees(...literals: readonly string[]): string | undefined {
     const { text, at } = this;
+    const next = at < text.length ? text.charCodeAt(at) : undefined;
     for (const literal of literals) {
+      // Comparing one character is far quicker than `startsWith`, and rules out nearly every literal.
+      if (next !== undefined && literal !== '' && literal.charCodeAt(0) !== next) continue;
       if (text.startsWith(literal, at)) return literal;
       if (text.length - at < literal.length && literal.startsWith(text.slice(at))) this.needsMoreText = true;
     }
