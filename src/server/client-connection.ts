@@ -59,18 +59,8 @@ export class ClientConnection implements Client {
   }
 
   drained(): Promise<void> | undefined {
-    const response = this.#response;
-    if (!response.writableNeedDrain) return undefined;
-    this.#draining ??= new Promise((resolve) => {
-      const timer = setTimeout(() => this.abort(), this.readTimeoutMs);
-      const onDrainOrClose = () => {
-        clearTimeout(timer);
-        response.off('drain', onDrainOrClose).off('close', onDrainOrClose);
-        this.#draining = undefined;
-        resolve();
-      };
-      response.on('drain', onDrainOrClose).on('close', onDrainOrClose);
-    });
+    if (!this.#response.writableNeedDrain) return undefined;
+    this.#draining ??= this.#waitForDrain();
     return this.#draining;
   }
 
@@ -92,6 +82,20 @@ export class ClientConnection implements Client {
   holding(bytes: number): void {
     this.#budget.reserve(bytes - this.#heldBytes);
     this.#heldBytes = bytes;
+  }
+
+  #waitForDrain(): Promise<void> {
+    const response = this.#response;
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => this.abort(), this.readTimeoutMs);
+      const onDrainOrClose = () => {
+        clearTimeout(timer);
+        response.off('drain', onDrainOrClose).off('close', onDrainOrClose);
+        this.#draining = undefined;
+        resolve();
+      };
+      response.on('drain', onDrainOrClose).on('close', onDrainOrClose);
+    });
   }
 
   /**

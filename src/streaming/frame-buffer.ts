@@ -58,16 +58,18 @@ export class FrameBuffer {
       if (kind !== 'call') this.#frameBytes += raw.length;
       return NONE;
     }
+    if (this.#queue.length === 0 && this.#isSafe(frame, tracker.length) && this.#endsRelease(frame)) {
+      // Nearly every frame is sent as it comes, and so is spared the queue.
+      this.#noteReleased(frame);
+      return [frame];
+    }
     this.#queue.push(frame);
     this.#textEnds.push(tracker.length);
     this.#frameBytes += raw.length;
 
     let count = 0;
-    for (; this.#isSafe(this.#safeCount); this.#safeCount++) {
-      const safe = this.#queue[this.#safeCount] as Frame;
-      // A frame with no bytes shares its event with the next frame, and an event cannot be sent in part.
-      if (this.#triggersRelease(safe) && safe.raw.length > 0) count = this.#safeCount + 1;
-    }
+    for (; this.#isSafeAt(this.#safeCount); this.#safeCount++)
+      if (this.#endsRelease(this.#queue[this.#safeCount] as Frame)) count = this.#safeCount + 1;
     return count === 0 ? NONE : this.#release(count);
   }
 
@@ -79,7 +81,7 @@ export class FrameBuffer {
     for (const tracker of this.#trackers) tracker?.end();
     let count = 0;
     let at = 0;
-    for (; this.#isSafe(at); at++) if (this.#triggersRelease(this.#queue[at] as Frame)) count = at + 1;
+    for (; this.#isSafeAt(at); at++) if (this.#triggersRelease(this.#queue[at] as Frame)) count = at + 1;
     const next = this.#queue[at];
     const safeLength = next
       ? this.#tracker(next.choice).safeLength - ((this.#textEnds[at] as number) - next.text.length)
@@ -109,12 +111,13 @@ export class FrameBuffer {
     return this.#trackers[choice];
   }
 
-  #isSafe(at: number): boolean {
-    const frame = this.#queue[at];
-    return (
-      frame !== undefined &&
-      (frame.kind !== 'text' || (this.#textEnds[at] as number) <= this.#tracker(frame.choice).safeLength)
-    );
+  /** `textEnd` is the length of the choice's text up to and including the frame. */
+  #isSafe({ kind, choice }: Frame, textEnd: number): boolean {
+    return kind !== 'text' || textEnd <= this.#tracker(choice).safeLength;
+  }
+
+  #isSafeAt(at: number): boolean {
+    return at < this.#queue.length && this.#isSafe(this.#queue[at] as Frame, this.#textEnds[at] as number);
   }
 
   /** Whether a safe frame is a reason to send it and all before it. Other frames go out only ahead of such a one. */
@@ -122,15 +125,24 @@ export class FrameBuffer {
     return !waits && (kind !== 'text' || this.#tracker(choice).safeLength > 0);
   }
 
+  /** A frame with no bytes shares its event with the next frame, and an event cannot be sent in part. */
+  #endsRelease(frame: Frame): boolean {
+    return this.#triggersRelease(frame) && frame.raw.length > 0;
+  }
+
   #release(count: number): Frame[] {
     const frames = this.#queue.slice(0, count);
     this.#queue = this.#queue.slice(count);
     this.#textEnds = this.#textEnds.slice(count);
     this.#safeCount -= count;
-    for (const { kind, choice, text, raw } of frames) {
-      this.#frameBytes -= raw.length;
-      if (kind === 'text') this.#tracker(choice).releasedLength += text.length;
+    for (const frame of frames) {
+      this.#frameBytes -= frame.raw.length;
+      this.#noteReleased(frame);
     }
     return frames;
+  }
+
+  #noteReleased({ kind, choice, text }: Frame): void {
+    if (kind === 'text') this.#tracker(choice).releasedLength += text.length;
   }
 }

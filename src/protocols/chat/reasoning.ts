@@ -7,6 +7,8 @@ import { asUnchecked } from '../common/unchecked.ts';
 import type { AssistantMessage, ReasoningDetail } from './wire-types.ts';
 
 const REASONING_KEY = /reason|think|thought|signature|^extra_content$/;
+/** The other fields of a delta that add up over a stream. */
+const OTHER_KEYS = ['refusal', 'images', 'annotations', 'executed_tools'];
 const TEXT_KEYS = ['text', 'summary', 'thinking'];
 
 /**
@@ -61,9 +63,12 @@ function appendValue(current: unknown, more: unknown): unknown {
 
 /** Adds a delta's reasoning, and whatever else is neither text nor a call, to its message. */
 export function appendExtras(message: Fields, delta: Unchecked<AssistantMessage>): void {
-  const { refusal, audio, images, annotations, executed_tools } = delta;
-  const extras = { ...reasoningFields(delta), refusal, images, annotations, executed_tools };
-  for (const [key, more] of Object.entries(extras)) if (more != null) message[key] = appendValue(message[key], more);
+  for (const key in delta) {
+    const more = (delta as Fields)[key];
+    if (more != null && (REASONING_KEY.test(key) || OTHER_KEYS.includes(key)))
+      message[key] = appendValue(message[key], more);
+  }
+  const { audio } = delta;
   if (!isObject(audio)) return;
   const before = asObject(message.audio);
   const joined = (key: string) => textOf(before[key]) + textOf(audio[key]);

@@ -22,6 +22,20 @@ export type ChatData =
 
 const isNonEmpty = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 
+const NO_DELTA: Unchecked<AssistantMessage> = {};
+
+/** Returns the fields other than the role, the text and the calls, if any of them says something. */
+function extrasIn(delta: Unchecked<AssistantMessage>): Unchecked<AssistantMessage> | undefined {
+  // This runs for every event, and most have no extras, so the copy is made only when one is found.
+  for (const key in delta) {
+    const isExtra = key !== 'content' && key !== 'role' && key !== 'tool_calls' && key !== 'function_call';
+    if (!isExtra || !isNonEmpty((delta as Fields)[key])) continue;
+    const { role: _role, content: _content, tool_calls: _listed, function_call: _legacy, ...extras } = delta;
+    return extras;
+  }
+  return undefined;
+}
+
 /** Assembles one choice from its deltas. */
 export class StreamedChoice {
   readonly #index: number;
@@ -71,7 +85,7 @@ export class StreamedChoice {
       this.#answeredIds.add(result.tool_call_id);
       return [{ ...newFrame<ChatData>('other', { chunk }, '', true), choice: this.#index }];
     }
-    const { role, content, tool_calls: listed, function_call: legacy, ...rest } = delta;
+    const { role, content, tool_calls: listed, function_call: legacy } = delta;
     const isFirst = !this.#begun;
     this.#begun = true;
     if (
@@ -84,35 +98,34 @@ export class StreamedChoice {
       this.#deviations.noteInEvent('a chunk has a message in place of a delta, or the first delta has no role');
 
     const frames: Frame<ChatData>[] = [];
-    const add = (kind: Frame['kind'], part: Unchecked<AssistantMessage>, text = '', waits = false) => {
-      const frame = newFrame<ChatData>(kind, { chunk, entry, delta: part }, text, waits);
-      frame.choice = this.#index;
-      frames.push(frame);
-    };
     // DeepSeek demands its reasoning back even if it was empty.
-    if (rest.reasoning_content === '') this.#extras.reasoning_content ??= '';
-    if (Object.values(rest).some(isNonEmpty)) {
-      appendExtras(this.#extras, rest);
-      add('reasoning', rest, reasoningText(rest), hasEncryptedReasoning(rest));
+    if (delta.reasoning_content === '') this.#extras.reasoning_content ??= '';
+    const extras = extrasIn(delta);
+    if (extras) {
+      appendExtras(this.#extras, extras);
+      const data = { chunk, entry, delta: extras };
+      frames.push(newFrame('reasoning', data, reasoningText(extras), hasEncryptedReasoning(extras)));
     }
     const text = contentText(content);
     this.#text += text;
-    for (const part of asArray(content)) if (isOtherPart(part)) this.#otherParts.push(part);
-    if (text) add('text', { content }, text);
-    else if (asArray(content).length > 0) add('reasoning', { content });
+    if (Array.isArray(content)) for (const part of content) if (isOtherPart(part)) this.#otherParts.push(part);
+    if (text || asArray(content).length > 0)
+      frames.push(newFrame(text ? 'text' : 'reasoning', { chunk, entry, delta: { content } }, text));
 
+    const withoutDelta = { chunk, entry, delta: NO_DELTA };
     if (listed || legacy) {
       for (const piece of readPieces(delta, () => span()?.get(key), this.#deviations)) {
         const added = this.#calls.add(piece);
-        if (added) add(added.kind, {}, added.text);
+        if (added) frames.push(newFrame(added.kind, withoutDelta, added.text));
         else this.#deviations.noteInEvent('an empty piece belongs to no call');
       }
     }
     if (entry.finish_reason) {
       this.#finish(entry);
-      add('ending', {});
+      frames.push(newFrame('ending', withoutDelta));
     }
-    if (frames.length === 0) add(isFirst ? 'opening' : 'other', {}, '', true);
+    if (frames.length === 0) frames.push(newFrame(isFirst ? 'opening' : 'other', withoutDelta, '', true));
+    for (const frame of frames) frame.choice = this.#index;
     return frames;
   }
 
