@@ -10,6 +10,7 @@ const BATCH_MS = 50;
 /** How long to wait for the reader of a full pipe. */
 const RETRY_MS = 10;
 const MAX_WAITING_BYTES = 8 * 2 ** 20;
+const BLOCK_BYTES = 64 * 1024;
 const NEWLINE = 10;
 
 function countLines(bytes: Buffer): number {
@@ -25,7 +26,13 @@ export class LogOutput {
   /** Called once writing works again, with the number of lines that were lost meanwhile. */
   onRecovery?: (lines: number, cause: string) => void;
   readonly #fd: number;
-  #waiting: Buffer[] = [];
+  /**
+   * Lines are encoded into blocks as they come. An object for each line would outlive V8's young generation, and so
+   * cause full collections.
+   */
+  #block = Buffer.allocUnsafe(BLOCK_BYTES);
+  #blockBytes = 0;
+  #fullBlocks: Buffer[] = [];
   #waitingBytes = 0;
   /** The rest of a line whose start has been written. It comes first next time, so that every line stays whole. */
   #restOfLine: Buffer = Buffer.alloc(0);
@@ -42,9 +49,14 @@ export class LogOutput {
       this.#lose(1, 'it was not being read');
       return;
     }
-    const bytes = Buffer.from(line);
-    this.#waiting.push(bytes);
-    this.#waitingBytes += bytes.length;
+    const size = Buffer.byteLength(line);
+    if (this.#blockBytes + size > this.#block.length) {
+      this.#fullBlocks.push(this.#block.subarray(0, this.#blockBytes));
+      this.#block = Buffer.allocUnsafe(Math.max(size, BLOCK_BYTES));
+      this.#blockBytes = 0;
+    }
+    this.#blockBytes += this.#block.write(line, this.#blockBytes);
+    this.#waitingBytes += size;
     this.#writing ??= this.#writeAll();
   }
 
@@ -56,7 +68,7 @@ export class LogOutput {
   /** Makes one try at the waiting lines, for a process that is exiting. */
   flushSync(): void {
     try {
-      if (this.#waiting.length > 0) writeSync(this.#fd, this.#takeBatch());
+      if (this.#waitingBytes > 0) writeSync(this.#fd, this.#takeBatch());
     } catch {
       // There is nowhere left to report this.
     }
@@ -68,14 +80,15 @@ export class LogOutput {
   }
 
   #takeBatch(): Buffer {
-    const batch = Buffer.concat([this.#restOfLine, ...this.#waiting]);
-    this.#waiting = [];
+    const batch = Buffer.concat([this.#restOfLine, ...this.#fullBlocks, this.#block.subarray(0, this.#blockBytes)]);
+    this.#fullBlocks = [];
+    this.#blockBytes = 0;
     this.#waitingBytes = 0;
     return batch;
   }
 
   async #writeAll(): Promise<void> {
-    while (this.#waiting.length > 0) {
+    while (this.#waitingBytes > 0) {
       await sleep(BATCH_MS);
       const isWritten = await this.#writeBatch(this.#takeBatch());
       const unreported = this.lostLines - this.#reportedLines;

@@ -8,6 +8,7 @@ import type { StreamSplitter } from '../protocols/framing.ts';
 import type { StreamReader } from '../protocols/protocol.ts';
 import { parserError } from '../protocols/upstream-errors.ts';
 import type { Chunks } from '../util/chunks.ts';
+import { afterPendingReads } from '../util/event-loop.ts';
 import { skipSpace } from '../util/json/scan.ts';
 import type { ClientRequest } from './client-request.ts';
 
@@ -129,6 +130,7 @@ export class ResponseReader implements ResponseHandler {
         const brokeOff = error instanceof ApiError && /^upstream_(unreachable|timeout)$/.test(`${error.fields.code}`);
         if (!brokeOff || !this.#stream?.reader.complete) throw error;
       });
+      await afterPendingReads();
       return this.#stream ? this.#endStream(this.#stream) : this.#endWhole();
     } catch (error) {
       if (error instanceof TooLarge) return { ...this.#toUpstreamReply(this.#emptyReader().reply()), isTooLarge: true };

@@ -7,19 +7,24 @@ import type { Attempt, RequestDone, Sink } from '../core/events.ts';
 import { UNDECLARED } from '../store/names.ts';
 import { handedBackOf, recoveryOf } from '../store/recovery.ts';
 import { LabelValues } from '../util/label-values.ts';
-import { limitSeries } from './limit-series.ts';
+import { SeriesSet } from './series.ts';
 
 /** The buckets reach from the time of a cached reply to the upstream's default timeout. */
 const SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320, 600];
 
+/** prom-client checks and hashes the labels on every count, so it is given only the sums, at each scrape. */
 function counter(name: string, help: string, labelNames: string[]) {
-  const metric = new Counter({ name: `callsieve_${name}_total`, help, labelNames, registers: [] });
-  const labelsFor = limitSeries(labelNames);
+  const series = new SeriesSet(labelNames);
+  function collect(): void {
+    metric.reset();
+    for (const { labels, total } of series.all) metric.inc(labels, total);
+  }
+  const metric: Counter = new Counter({ name: `callsieve_${name}_total`, help, labelNames, registers: [], collect });
   function add(values: string[], amount = 1): void {
     // Token counts come from the upstream unchecked, and one impossible number would spoil a sum for good.
-    if (amount >= 0 && amount <= Number.MAX_SAFE_INTEGER) metric.inc(labelsFor(values), amount);
+    if (amount >= 0 && amount <= Number.MAX_SAFE_INTEGER) series.of(values).total += amount;
   }
-  return { metric, add };
+  return { metric, series, add };
 }
 
 function timer(name: string, help: string, labelNames: string[]) {
@@ -30,8 +35,8 @@ function timer(name: string, help: string, labelNames: string[]) {
     buckets: SECONDS,
     registers: [],
   });
-  const labelsFor = limitSeries(labelNames);
-  return { metric, add: (values: string[], seconds: number) => metric.observe(labelsFor(values), seconds) };
+  const series = new SeriesSet(labelNames);
+  return { metric, add: (values: string[], seconds: number) => metric.observe(series.of(values).labels, seconds) };
 }
 
 const defineMetrics = () => ({
@@ -138,8 +143,7 @@ export function createMetrics(lostLogLines = () => 0): Sink & { contentType: str
       else if ('message' in event) metrics.notices.add([event.event]);
     },
     render() {
-      metrics.lostLogLines.metric.reset();
-      metrics.lostLogLines.add([], lostLogLines());
+      metrics.lostLogLines.series.of([]).total = lostLogLines();
       return render(Object.values(metrics).map(({ metric }) => metric));
     },
   };

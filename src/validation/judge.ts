@@ -44,17 +44,20 @@ function isIgnored(finding: Finding, { ignore }: JudgeSettings): boolean {
 
 const keyOf = ({ call, code, path, message }: Finding) => `${call} ${code} ${path} ${message}`;
 
-function judgeChoice(choice: Choice, context: CheckContext, { settings, rules }: ValidationContext): ChoiceVerdict {
-  const brokenRules = rules?.check(choice, context) ?? [];
+function joinFindings(failedChecks: Finding[], brokenRules: Finding[]): Finding[] {
+  if (brokenRules.length === 0) return failedChecks;
   // What is wrong with a call's arguments does not matter if its tool is denied.
   const denied = new Set(brokenRules.filter(({ code }) => code === 'denied_tool').map(({ call }) => call));
   // A pinned schema may find the same fault as the request's schema. The rule's copy is kept, as it cannot be ignored.
   const foundByRules = new Set(brokenRules.map(keyOf));
-  const failedChecks = checkChoice(choice, context).filter(
-    (finding) => !denied.has(finding.call) && !foundByRules.has(keyOf(finding)),
-  );
+  const others = failedChecks.filter((finding) => !denied.has(finding.call) && !foundByRules.has(keyOf(finding)));
+  return [...others, ...brokenRules];
+}
+
+function judgeChoice(choice: Choice, context: CheckContext, { settings, rules }: ValidationContext): ChoiceVerdict {
+  const brokenRules = rules?.check(choice, context) ?? [];
   const verdict: ChoiceVerdict = { faults: [], suspicions: [], ignored: [] };
-  for (const finding of [...failedChecks, ...brokenRules])
+  for (const finding of joinFindings(checkChoice(choice, context), brokenRules))
     verdict[isIgnored(finding, settings) ? 'ignored' : finding.suspected ? 'suspicions' : 'faults'].push(finding);
   return verdict;
 }

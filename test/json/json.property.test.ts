@@ -40,11 +40,11 @@ describe('the byte scan', () => {
 
   test('judges every byte alike at every place in a word', () => {
     for (let byte = 0; byte < 256; byte++) {
-      for (let before = 0; before < 34; before++) {
+      for (let before = 0; before < 100; before++) {
         const bytes = Buffer.concat([
           Buffer.from(`"${'a'.repeat(before)}`),
           Buffer.of(byte),
-          Buffer.from('#]!aaaaaaaaaaaaaaaaaaa"'),
+          Buffer.from(`#]${'a'.repeat(40)}!"`),
         ]);
         expect(Json.tryRead(bytes) !== undefined).toBe(tryParse(bytes.toString()) !== undefined);
       }
@@ -52,7 +52,7 @@ describe('the byte scan', () => {
   });
 
   test('agrees on long strings full of escapes', () => {
-    const piece = fc.constantFrom('a', 'word ', 'é', '\\\\', '\\"', '\\n', '\\u00e9', '\\/');
+    const piece = fc.constantFrom('a', 'word ', 'iVBORw0KGgo+/'.repeat(4), 'é', '\\\\', '\\"', '\\n', '\\u00e9', '\\/');
     const flaw = fc.constantFrom('', '', '\\', '"', '\n', '\\x', '\\u12', '","');
     const run = fc.array(piece, { maxLength: 40, size: 'max' }).map((pieces) => pieces.join(''));
     fc.assert(fc.property(run, flaw, run, (before, middle, after) => agrees(`["${before}${middle}${after}"]`)));

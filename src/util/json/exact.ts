@@ -38,8 +38,11 @@ export function restoreDigits(parsed: unknown, bytes: Buffer, longNumbers: reado
   return root.value;
 }
 
-/** Matches every number that the scan counts as long, so that most texts need no scan. */
-const MAY_BE_LONG = /[\d.eE+-]{16}/;
+/**
+ * A number that a double rounds has at least 16 digits, and so 8 on one side of its point. Most texts then need no scan.
+ * The digits are written out, because V8 searches for `\d{8}` several times more slowly.
+ */
+const MAY_BE_LONG = /\d\d\d\d\d\d\d\d/;
 
 export function parseExact(text: string): unknown {
   const parsed = JSON.parse(text);
@@ -48,12 +51,12 @@ export function parseExact(text: string): unknown {
   return restoreDigits(parsed, bytes, scanText(bytes).longNumbers);
 }
 
-/** Matches the output of JSON.stringify for any number that is large enough to have been rounded. */
-const MAY_BE_ROUNDED = /\d{16}|\de\+/;
+/** JSON.stringify writes a number that is large enough to have been rounded with many digits, or with an exponent. */
+const mayBeRounded = (text: string) => (MAY_BE_LONG.test(text) && /\d{16}/.test(text)) || /\de\+/.test(text);
 
 export function stringifyExact(value: unknown, indent?: number): string {
   const rounded = JSON.stringify(value, null, indent);
-  if (!MAY_BE_ROUNDED.test(rounded)) return rounded;
+  if (!mayBeRounded(rounded)) return rounded;
   const mark = randomUUID();
   function markBig(this: Fields, key: string, member: unknown): unknown {
     return this[key] instanceof BigNumber ? mark + this[key] : member;

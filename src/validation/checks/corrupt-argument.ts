@@ -9,9 +9,12 @@ import { readJson } from '../literals/read.ts';
 import { describePath, memberPath } from '../schema/violation.ts';
 import { aboutCall, type Check, forEachCall } from './context.ts';
 
-/** One pass over the JSON text rules out nearly every call, so that valid arguments are not parsed a second time. */
-const MAY_BE_CORRUPT =
+/** A search of the JSON text rules out nearly every call, so that valid arguments are not parsed a second time. */
+const SIGNS =
   /(?:parameter|invoke|function|arg_value|calls?|escape|[|｜]|\\u[fF]{2}5[cC])(?:>|\\u003[eE])|parameter(?: name)?=|\\u0000/;
+/** Each of the signs has one of these, which are far quicker to look for. */
+const PARTS_OF_SIGNS = ['>', '=', '\\u00'];
+const mayBeCorrupt = (text: string) => PARTS_OF_SIGNS.some((part) => text.includes(part)) && SIGNS.test(text);
 
 const ELEMENT = String.raw`(?:[\w|｜]{1,16}[:|｜] ?)?(?:parameter|invoke|function|arg_value|(?:tool|function)_calls?)`;
 const TOKEN = String.raw`<\|"\|>|<escape>|<tool_call\|>|<[|｜][\w▁]{0,24}(?:tool|call)[\w▁]{0,24}[|｜]>`;
@@ -70,7 +73,7 @@ function whatIsWrong(value: string, request: ModelRequest): string | undefined {
 }
 
 function checkCall(call: Call, request: ModelRequest): Finding[] {
-  const json = call.kind === 'function' && MAY_BE_CORRUPT.test(call.arguments) ? readJson(call.arguments) : undefined;
+  const json = call.kind === 'function' && mayBeCorrupt(call.arguments) ? readJson(call.arguments) : undefined;
   if (json?.kind !== 'object') return [];
   const findings: Finding[] = [];
   for (const [path, value] of stringsIn(json, '')) {
