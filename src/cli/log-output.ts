@@ -10,7 +10,8 @@ const BATCH_MS = 50;
 /** How long to wait for the reader of a full pipe. */
 const RETRY_MS = 10;
 const MAX_WAITING_BYTES = 8 * 2 ** 20;
-const BLOCK_BYTES = 64 * 1024;
+/** A buffer that had to grow past this size is not used again. */
+const USUAL_BYTES = 512 * 1024;
 const NEWLINE = 10;
 
 function countLines(bytes: Buffer): number {
@@ -27,12 +28,11 @@ export class LogOutput {
   onRecovery?: (lines: number, cause: string) => void;
   readonly #fd: number;
   /**
-   * Lines are encoded into blocks as they come. An object for each line would outlive V8's young generation, and so
-   * cause full collections.
+   * Lines are encoded into one buffer while the other is being written. New objects for each line or batch would outlive
+   * V8's young generation, and so cause full collections.
    */
-  #block = Buffer.allocUnsafe(BLOCK_BYTES);
-  #blockBytes = 0;
-  #fullBlocks: Buffer[] = [];
+  #waiting = Buffer.allocUnsafe(USUAL_BYTES);
+  #spare = Buffer.allocUnsafe(USUAL_BYTES);
   #waitingBytes = 0;
   /** The rest of a line whose start has been written. It comes first next time, so that every line stays whole. */
   #restOfLine: Buffer = Buffer.alloc(0);
@@ -49,14 +49,9 @@ export class LogOutput {
       this.#lose(1, 'it was not being read');
       return;
     }
-    const size = Buffer.byteLength(line);
-    if (this.#blockBytes + size > this.#block.length) {
-      this.#fullBlocks.push(this.#block.subarray(0, this.#blockBytes));
-      this.#block = Buffer.allocUnsafe(Math.max(size, BLOCK_BYTES));
-      this.#blockBytes = 0;
-    }
-    this.#blockBytes += this.#block.write(line, this.#blockBytes);
-    this.#waitingBytes += size;
+    const needed = this.#waitingBytes + Buffer.byteLength(line);
+    if (needed > this.#waiting.length) this.#waiting = Buffer.concat([this.#waiting], 2 * needed);
+    this.#waitingBytes += this.#waiting.write(line, this.#waitingBytes);
     this.#writing ??= this.#writeAll();
   }
 
@@ -80,11 +75,12 @@ export class LogOutput {
   }
 
   #takeBatch(): Buffer {
-    const batch = Buffer.concat([this.#restOfLine, ...this.#fullBlocks, this.#block.subarray(0, this.#blockBytes)]);
-    this.#fullBlocks = [];
-    this.#blockBytes = 0;
+    const batch = this.#waiting.subarray(0, this.#waitingBytes);
+    const next = this.#spare.length > USUAL_BYTES ? Buffer.allocUnsafe(USUAL_BYTES) : this.#spare;
+    this.#spare = this.#waiting;
+    this.#waiting = next;
     this.#waitingBytes = 0;
-    return batch;
+    return this.#restOfLine.length > 0 ? Buffer.concat([this.#restOfLine, batch]) : batch;
   }
 
   async #writeAll(): Promise<void> {
