@@ -39,6 +39,13 @@ function expectedRounds(messages: Message[]) {
   return rounds;
 }
 
+test("the user's text is that of the text parts, whatever stands between them", () => {
+  const image = { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA', text: 'no' } };
+  const content = [{ type: 'text', text: 'What is ' }, image, null, 'stray', ['x'], { text: '"this"?' }];
+  const { userText } = readRequest(Json.of({ messages: [{ role: 'user', content }] })).turn();
+  expect(userText).toBe('What is "this"?');
+});
+
 test('rounds pair calls with their results alike, in whatever order they are read', () => {
   const read = (round: Round) => round().map(({ call: { id, name }, result }) => ({ id, name, result: result?.() }));
   fc.assert(

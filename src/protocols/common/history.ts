@@ -14,8 +14,12 @@ interface Answer extends Omit<Step, 'call'> {
  */
 export type HistoryEntry = { userText: string } | { calls: () => Call[] } | { answer: () => Answer };
 
-/** Returns the text in one field of a message or item, without parsing its other fields. */
-export const textIn = (item: Json, key: string): string => contentText(item.get(key)?.parse());
+/** Returns the text in one field of a message or item, without parsing its other fields or an image beside the text. */
+export function textIn(item: Json, key: string): string {
+  const field = item.get(key);
+  const textParts = (parts: Json) => parts.items().map((part) => ({ text: part.get('text')?.parse() }));
+  return contentText(field?.kind === 'array' ? textParts(field) : field?.parse());
+}
 
 /** The calls of one reply, and the answers that stand between it and the next. Both lists have the newest first. */
 interface UnreadRound {
