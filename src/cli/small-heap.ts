@@ -14,59 +14,61 @@ const FLAGS = [
   { about: /wasm|liftoff/, flags: '--no-wasm-tier-up --no-wasm-dynamic-tiering' },
 ];
 
-/** The young generation stops growing at this size. Left alone it grows to 32 MB or more under any steady load. */
-const YOUNG_GENERATION_BYTES = 4 * 2 ** 20;
-
-const youngGenerationBytes = () =>
-  getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space')?.space_size ?? 0;
-
 /**
- * V8 reads `--max-semi-space-size` only when the process starts. It reads the factor of growth at every collection, so
- * a factor of 1 holds the size that has been reached.
+ * Tight limits keep the process small while full collections are rare. When they come in quick succession, open requests
+ * are outliving the young generation, which costs more memory and time than wider limits do. The first row applies whose
+ * `afterMs` is below the usual time between the latest full collections.
+ *
+ * Left alone, the young generation grows to 32 MB or more under any steady load, and the heap to several times its live
+ * size. `growthPercent` is how far it may outgrow that size. V8 counts the buffers of large requests as growth too.
  */
-function limitYoungGeneration(): void {
-  let factor: number | undefined;
-  function setFactor(wanted: number): void {
-    if (wanted !== factor) setFlagsFromString(`--semi-space-growth-factor=${wanted}`);
-    factor = wanted;
+const HEAP_LIMITS = [
+  { afterMs: 1000, youngMegabytes: 4, growthPercent: 30 },
+  { afterMs: 200, youngMegabytes: 16, growthPercent: 60 },
+  { afterMs: 0, youngMegabytes: 16, growthPercent: 300 },
+] as const;
+const COLLECTIONS_WATCHED = 4;
+
+const youngMegabytes = () =>
+  (getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space')?.space_size ?? 0) / 2 ** 20;
+
+const isFullCollection = (entry: object) =>
+  (entry as { detail: NodeGCPerformanceDetail }).detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+
+/** Keeps V8's flags in step with `HEAP_LIMITS`, apart from those that the user has given. */
+function limitHeap(givenFlags: string): void {
+  const [setsYoung, setsGrowth] = [!/semi-space/.test(givenFlags), !/heap-growing-percent/.test(givenFlags)];
+  let fullCollections: number[] = [];
+  let applied: string | undefined;
+
+  function apply(): void {
+    const since = fullCollections.at(-COLLECTIONS_WATCHED) ?? Number.NEGATIVE_INFINITY;
+    const intervalMs = (performance.now() - since) / COLLECTIONS_WATCHED;
+    const limits = HEAP_LIMITS.find(({ afterMs }) => afterMs < intervalMs) ?? HEAP_LIMITS[0];
+    // V8 reads `--max-semi-space-size` only when the process starts. It reads the factor of growth at every collection,
+    // so a factor of 1 holds the size that has been reached.
+    const factor = applied !== undefined && youngMegabytes() < limits.youngMegabytes ? 2 : 1;
+    const flags = [
+      setsYoung ? `--semi-space-growth-factor=${factor}` : '',
+      setsGrowth ? `--heap-growing-percent=${limits.growthPercent}` : '',
+    ].join(' ');
+    if (flags !== applied) setFlagsFromString(flags);
+    applied = flags;
   }
-  setFactor(1);
-  new PerformanceObserver(() => setFactor(youngGenerationBytes() < YOUNG_GENERATION_BYTES ? 2 : 1)).observe({
-    type: 'gc',
-  });
-  // V8 puts the factor back to 2 whenever it creates the heap of a thread.
-  process.on('worker', (worker) =>
-    worker.once('online', () => setFlagsFromString(`--semi-space-growth-factor=${factor}`)),
-  );
-}
 
-/** How far the heap may outgrow its live size before a full collection, in percent. */
-const GROWTH = { usual: 60, busy: 300 };
-const BUSY_INTERVAL_MS = 200;
-
-/**
- * V8 lets a heap grow to several times its live size. It counts the buffers of large requests as growth too, so under a
- * flood of those a tight limit would spend half the processor on full collections. The limit is then eased.
- */
-function limitOldGeneration(): void {
-  const setGrowth = (percent: number) => setFlagsFromString(`--heap-growing-percent=${percent}`);
-  let times: number[] = [];
-  setGrowth(GROWTH.usual);
+  apply();
   new PerformanceObserver((list) => {
-    for (const entry of list.getEntries()) {
-      const { kind } = (entry as { detail?: unknown }).detail as NodeGCPerformanceDetail;
-      if (kind !== constants.NODE_PERFORMANCE_GC_MAJOR) continue;
-      times = [...times.slice(-3), entry.startTime];
-      const isBusy = times.length > 3 && entry.startTime - (times[0] as number) < 3 * BUSY_INTERVAL_MS;
-      setGrowth(isBusy ? GROWTH.busy : GROWTH.usual);
-    }
+    for (const { startTime } of list.getEntries().filter(isFullCollection))
+      fullCollections = [...fullCollections, startTime].slice(-COLLECTIONS_WATCHED);
+    apply();
   }).observe({ type: 'gc' });
+  // V8 puts the factor back to 2 whenever it creates the heap of a thread.
+  process.on('worker', (worker) => worker.once('online', () => setFlagsFromString(applied as string)));
 }
 
 /** Call this before the server's modules are loaded, since loading them would already grow the heap. */
 export function keepHeapSmall(): void {
   const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
   for (const { about, flags } of FLAGS) if (!about.test(given)) setFlagsFromString(flags);
-  if (!/heap-growing-percent/.test(given)) limitOldGeneration();
-  if (!/semi-space/.test(given)) limitYoungGeneration();
+  limitHeap(given);
 }

@@ -10,6 +10,8 @@ async function churn() {
   const held = [];
   for (let turn = 0; turn < 1500; turn++) {
     held[turn % 50] = Array.from({ length: 1000 }, (_, index) => ({ index }));
+    // Under `--expose-gc`, full collections come in quick succession too.
+    if (turn % 50 === 0) globalThis.gc?.();
     await nextTurn();
   }
 }

@@ -38,6 +38,11 @@ test('the young generation stays small, also after a thread has started', async 
   expect((await probe()).youngMegabytes).toBeLessThanOrEqual(8);
 });
 
+test('the young generation grows while full collections follow each other closely', async () => {
+  const { probe } = await startProbed('--expose-gc');
+  expect((await probe()).youngMegabytes).toBeGreaterThan(8);
+});
+
 test("the user's own size of the young generation holds", async () => {
   const { probe } = await startProbed('--max_semi_space_size=16');
   expect((await probe()).youngMegabytes).toBeGreaterThan(8);
