@@ -2,7 +2,7 @@
 // Usage: npx tsx bench/long-call-case.ts > long.json
 
 /** Each line is about eight tokens. */
-const LINES = 500;
+const LINES = 620;
 
 const content = Array.from({ length: LINES }, (_, n) => `${n + 1} squared is ${(n + 1) ** 2}.`).join('\n');
 const parameters = {

@@ -3,7 +3,9 @@ import { Command } from 'commander';
 import { readDefinitions } from '../../src/config/tool-files.ts';
 import { isObject } from '../../src/util/json/value.ts';
 import { measureLibrary } from './library.ts';
+import { measureMemory } from './memory.ts';
 import { measureOpenStreams, STREAMS } from './open-streams.ts';
+import { hasPythonSdks, measurePythonSdk } from './python-sdks.ts';
 import { measureRequests } from './requests.ts';
 import { measureStartUp } from './start-up.ts';
 import { workloads } from './workloads.ts';
@@ -11,7 +13,7 @@ import { workloads } from './workloads.ts';
 const { only, seconds, scale, schemas } = new Command('npm run bench --')
   .option(
     '--only <pattern>',
-    'the workloads whose names match, or open-streams, library or start-up',
+    'the workloads whose names match, or open-streams, python, library, start-up or memory',
     (pattern) => new RegExp(pattern),
     /./,
   )
@@ -38,6 +40,12 @@ if (only.test('open-streams')) {
   printHead(`${STREAMS} open streams`, 'KB each', 'longest wait, ms', 'beside a heavy request, ms');
   for (const program of ['relay', 'callsieve'] as const) printRow(await measureOpenStreams(program));
 }
+if (only.test('python') && !hasPythonSdks())
+  console.log('\nThe Python SDKs are skipped. Set PYTHON to an interpreter that has anthropic, ollama and openai.');
+else if (only.test('python')) {
+  printHead('Python SDK', 'relay, ms', 'callsieve, ms', 'ratio');
+  for (const workload of workloads(scale)) if (workload.protocol) printRow(await measurePythonSdk(workload, seconds));
+}
 if (only.test('library')) {
   printHead('checker', 'JSON.parse, µs', 'check, µs', 'ratio');
   (await measureLibrary()).forEach(printRow);
@@ -45,4 +53,8 @@ if (only.test('library')) {
 if (only.test('start-up')) {
   printHead('start-up', 'ms', 'ratio');
   (await measureStartUp()).forEach(printRow);
+}
+if (only.test('memory')) {
+  printHead('memory', 'MB');
+  (await measureMemory()).forEach(printRow);
 }
