@@ -39,3 +39,15 @@ export async function choosePeriod(queries: Queries, tables: Tables, scope: Scop
   const until = bucketOf(end - 1, span) + span;
   return { span, since: Math.min(bucketOf(since ?? end - 1, span), until), until };
 }
+
+/**
+ * Divides a period into parts with the longest buckets that fit, so that a sum over it reads few rows. This loses
+ * nothing, because pruning deletes a short bucket no later than the longer one around it.
+ */
+export function inLongestBuckets(period: Period): Period[] {
+  const span = SPANS.find((longer) => longer > period.span);
+  if (!span) return [period];
+  const [since, until] = [bucketOf(period.since + span - 1, span), bucketOf(period.until, span)];
+  if (since >= until) return [period];
+  return [{ ...period, until: since }, ...inLongestBuckets({ span, since, until }), { ...period, since: until }];
+}

@@ -1,9 +1,9 @@
-import sql, { empty, raw } from 'sql-template-tag';
+import sql, { empty, join, raw } from 'sql-template-tag';
 import type { FaultCode } from '../core/fault.ts';
 import { type Counts, MEASURES } from './counts.ts';
 import type { Queries } from './database.ts';
 import { matching, type Scope, storedNames } from './filter.ts';
-import type { Period } from './period.ts';
+import { inLongestBuckets, type Period } from './period.ts';
 import type { CountLevel } from './request-counter.ts';
 import type { Tables } from './tables.ts';
 import { EVERY_LABEL } from './write.ts';
@@ -59,11 +59,15 @@ export function sumBy(
   const labels = names.label || columns.includes('label') ? sql`label > ${EVERY_LABEL}` : sql`label = ${EVERY_LABEL}`;
   const wanted = matching(
     { ...names, level: level ?? levelOf((column) => columns.includes(column) || Boolean(names[column])) },
-    sql`span = ${period.span} and ${labels} and bucket >= ${period.since} and bucket < ${period.until}`,
+    sql`${labels} ${isFaultyOnly ? sql`and faulty > 0` : empty}`,
+  );
+  const parts = (columns.includes('bucket') ? [period] : inLongestBuckets(period)).map(
+    ({ span, since, until }) =>
+      sql`select * from ${tables.counts} where ${wanted} and span = ${span} and bucket >= ${since} and bucket < ${until}`,
   );
   const keys = raw(columns.join(', '));
   return queries.all<Group>(sql`
-    select ${keys}, max(latest) as latest, count(*) over () as "groups", ${SUMS} from ${tables.counts}
-    where ${wanted} ${isFaultyOnly ? sql`and faulty > 0` : empty}
+    select ${keys}, max(latest) as latest, count(*) over () as "groups", ${SUMS}
+    from (${join(parts, ' union all ')}) as parts
     group by ${keys} order by faulty desc, requests desc, ${keys} limit ${limit}`);
 }

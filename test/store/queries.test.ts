@@ -152,6 +152,20 @@ describeBoth((newLocation) => {
     expect((await readOverview(await holding(await newLocation(), [passed()]), {})).span).toBe(MINUTE);
   });
 
+  test('a sum takes every request of its period once, whichever buckets it is read from', async () => {
+    const now = Date.now();
+    const events = times(400, (n) => retried({ requestId: `r${n}`, startedAt: now - Math.ceil(n ** 2.3) * 1000 }));
+    const database = await holding(await newLocation(), events);
+    for (const minutes of [7, 50, 100, 700, 1700, 5000, 13_000]) {
+      for (const until of [undefined, now - (minutes * MINUTE) / 5]) {
+        const overview = await readOverview(database, { since: now - minutes * MINUTE, until });
+        const { length } = events.filter(({ startedAt }) => startedAt >= overview.since && startedAt < overview.until);
+        const sums = [overview.total, ...overview.models, ...overview.tools, ...overview.problems];
+        expect(sums.map(({ faulty }) => faulty)).toEqual(times(4, () => length));
+      }
+    }
+  });
+
   test('invented names, labels and arguments make a bounded number of counts, and none is lost', async () => {
     const events = times(1200, (index) => [
       retried({}, invented(`tool_${index}`)),
