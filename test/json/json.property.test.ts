@@ -85,6 +85,18 @@ describe('the byte scan', () => {
   test('reads escaped and repeated keys as JSON.parse does', () => {
     expect(Json.read('{"tools":1,"t\\u006fols":2}').get('tools')?.text).toBe('2');
   });
+
+  test('peeking finds what JSON.parse finds', () => {
+    const key = fc.constantFrom('role', '\\u0072ole', 'r\\u006fle', 'roles', 'r', '', '\\n', 'é');
+    const members = fc.array(fc.tuple(key, text).map(([name, value]) => `"${name}" :${value}`));
+    fc.assert(
+      fc.property(members, fc.integer({ min: 1, max: 4 }), (list, levels) => {
+        const object = `{${list.join(', ')}}`;
+        const [item] = Json.read(`[${object},{"role":"the next"}]`, { levels }).items();
+        expect(item?.peek('role') && rebuild(item.peek('role') as Json)).toEqual(JSON.parse(object).role);
+      }),
+    );
+  });
 });
 
 describe('edits', () => {

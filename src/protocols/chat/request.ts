@@ -35,7 +35,7 @@ function entriesOf(message: Json): HistoryEntry[] {
   if (role === 'user') return [{ userText: result() }];
   if (role === 'tool') return [{ answer: () => ({ callId: textIn(message, 'tool_call_id'), result }) }];
   if (role === 'function') return [{ answer: () => ({ callId: LEGACY_ID, result }) }];
-  const hasCalls = message.get('tool_calls')?.hasItems || callsIn(message).length > 0;
+  const hasCalls = message.peek('tool_calls')?.hasItems || callsIn(message).length > 0;
   return hasCalls ? [{ calls: () => callsIn(message) }] : [];
 }
 

@@ -16,8 +16,8 @@ export type HistoryEntry = { userText: string } | { calls: () => Call[] } | { an
 
 /** Returns the text in one field of a message or item, without parsing its other fields or an image beside the text. */
 export function textIn(item: Json, key: string): string {
-  const field = item.get(key);
-  const textParts = (parts: Json) => parts.items().map((part) => ({ text: part.get('text')?.parse() }));
+  const field = item.peek(key);
+  const textParts = (parts: Json) => parts.items().map((part) => ({ text: part.peek('text')?.parse() }));
   return contentText(field?.kind === 'array' ? textParts(field) : field?.parse());
 }
 

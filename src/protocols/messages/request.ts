@@ -24,7 +24,7 @@ import type {
 } from './wire-types.ts';
 
 function entriesOf(message: Json): HistoryEntry[] {
-  const entries = (message.get('content')?.items() ?? []).flatMap((block): HistoryEntry[] => {
+  const entries = (message.peek('content')?.items() ?? []).flatMap((block): HistoryEntry[] => {
     const type = textIn(block, 'type');
     if (type === 'tool_result') {
       const result = () => textIn(block, 'content');

@@ -72,7 +72,6 @@ export function narrow(request: WireRequest, { without, instructions }: Narrowin
   const { body } = request;
   const edits: Unchecked<RequestBody> = withoutTools(request, without);
   const messages = body.get('messages')?.items() ?? [];
-  // A request without messages only loads the model.
   if (instructions && messages.length > 0) edits.messages = withSystemText(messages, instructions);
   return body.with(edits);
 }

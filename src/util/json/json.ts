@@ -23,11 +23,13 @@ const KINDS: Record<string, JsonKind> = {
   f: 'boolean',
   n: 'null',
 };
+const KIND_BY_BYTE = Array.from({ length: 128 }, (_, byte) => KINDS[String.fromCharCode(byte)] ?? 'number');
 /** The numbers for each member in a scan's outline. */
 const ENTRY_LENGTH = 5;
 const COMMA = Buffer.from(',');
 /** Between the tokens of valid JSON, any byte up to this one is white space. */
 const SPACE = 0x20;
+const BACKSLASH = 0x5c;
 
 /**
  * A JSON value as a span of bytes. Its parts are found on demand, and an edit replaces only their spans,
@@ -39,7 +41,7 @@ export class Json {
   readonly start: number;
   readonly end: number;
   /** Where a scan has found this value's members: the scan's outline, and the place of the first member in it. */
-  readonly #outline?: number[];
+  #outline?: number[];
   readonly #firstEntry: number;
   #members?: Member[];
 
@@ -82,7 +84,7 @@ export class Json {
   }
 
   get kind(): JsonKind {
-    return KINDS[String.fromCharCode(this.source.byteAt(this.start) as number)] ?? 'number';
+    return KIND_BY_BYTE[this.source.byteAt(this.start) as number] as JsonKind;
   }
 
   get bytes(): Buffer {
@@ -101,22 +103,13 @@ export class Json {
   /** An object's members or an array's items in order, repeated keys included. A scalar has none. */
   members(): Member[] {
     if (this.#members) return this.#members;
-    const { source } = this;
-    const outline = this.#outline ?? scanValue(source, this.start).outline;
+    const outline = this.#scanned();
     const members: Member[] = [];
-    for (let at = this.#firstEntry; at < outline.length && (outline[at] as number) < this.end; ) {
+    for (let at = this.#firstEntry; this.#hasEntry(outline, at); at = outline[at + 4] as number) {
       const start = outline[at] as number;
       const keyEnd = outline[at + 1] as number;
-      const next = outline[at + 4] as number;
-      const key = keyEnd > start ? readString(source, start, keyEnd) : String(members.length);
-      const [valueStart, valueEnd] = [outline[at + 2] as number, outline[at + 3] as number];
-      // A value with no entries of its own may lie below the outline's last level, so it is scanned when needed.
-      const value =
-        next > at + ENTRY_LENGTH
-          ? new Json(source, valueStart, valueEnd, outline, at + ENTRY_LENGTH)
-          : new Json(source, valueStart, valueEnd);
-      members.push({ key, start, value });
-      at = next;
+      const key = keyEnd > start ? readString(this.source, start, keyEnd) : String(members.length);
+      members.push({ key, start, value: this.#valueAt(outline, at) });
     }
     this.#members = members;
     return members;
@@ -139,6 +132,23 @@ export class Json {
     const members = this.members();
     for (let at = members.length - 1; at >= 0; at--) if (members[at]?.key === key) return members[at]?.value;
     return undefined;
+  }
+
+  /**
+   * Like `get` on an object, for a key that begins with an ASCII letter. It leaves the other members undecoded and keeps
+   * none, which suits reading a field or two from each of a thousand messages.
+   */
+  peek(key: string): Json | undefined {
+    if (this.kind !== 'object') return undefined;
+    const outline = this.#scanned();
+    let found: number | undefined;
+    for (let at = this.#firstEntry; this.#hasEntry(outline, at); at = outline[at + 4] as number) {
+      const start = outline[at] as number;
+      const first = this.source.byteAt(start + 1);
+      const mayMatch = first === key.charCodeAt(0) || first === BACKSLASH;
+      if (mayMatch && readString(this.source, start, outline[at + 1] as number) === key) found = at;
+    }
+    return found === undefined ? undefined : this.#valueAt(outline, found);
   }
 
   /** The value at a JSON Pointer. */
@@ -181,6 +191,24 @@ export class Json {
     const { source, start, end } = this;
     if (!this.hasItems) return Json.of(items);
     return Json.#join([...source.pieces(start, end - 1), COMMA, Json.of(items).bytes.subarray(1)]);
+  }
+
+  #scanned(): number[] {
+    this.#outline ??= scanValue(this.source, this.start).outline;
+    return this.#outline;
+  }
+
+  #hasEntry(outline: number[], at: number): boolean {
+    return at < outline.length && (outline[at] as number) < this.end;
+  }
+
+  #valueAt(outline: number[], at: number): Json {
+    const start = outline[at + 2] as number;
+    const end = outline[at + 3] as number;
+    // A value with no entries of its own may lie below the outline's last level, so it is scanned when needed.
+    return (outline[at + 4] as number) > at + ENTRY_LENGTH
+      ? new Json(this.source, start, end, outline, at + ENTRY_LENGTH)
+      : new Json(this.source, start, end);
   }
 }
 
