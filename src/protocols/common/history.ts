@@ -36,7 +36,9 @@ function parsedOnDemand(newestFirst: UnreadRound[]): Round[] {
   function parse({ calls, answers }: UnreadRound): Step[] {
     for (const read of answers) {
       const answer = read();
-      if (!unclaimed.get(answer.callId)?.push(answer)) unclaimed.set(answer.callId, [answer]);
+      const sameId = unclaimed.get(answer.callId) ?? [];
+      sameId.push(answer);
+      unclaimed.set(answer.callId, sameId);
     }
     const steps = calls.toReversed().flatMap((read) =>
       read().map((call): Step => {
@@ -67,8 +69,10 @@ export function readTurn(
   for (const item of history?.items().toReversed() ?? []) {
     for (const entry of entriesOf(item).reverse()) {
       if ('userText' in entry) return { userText: entry.userText, rounds: parsedOnDemand(rounds), partial: false };
+      const later = rounds.at(-1);
       if ('answer' in entry) answers.push(entry.answer);
-      else if (answers.length > 0 || !rounds.at(-1)?.calls.push(entry.calls)) {
+      else if (later && answers.length === 0) later.calls.push(entry.calls);
+      else {
         rounds.push({ calls: [entry.calls], answers });
         answers = [];
       }

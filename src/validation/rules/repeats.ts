@@ -12,7 +12,9 @@ function stepsByCall(round: readonly Step[], names: ReadonlySet<string>): Map<st
   for (const step of round) {
     if (!names.has(step.call.name)) continue;
     const key = keyOfCall(step.call);
-    if (!steps.get(key)?.push(step)) steps.set(key, [step]);
+    const sameCall = steps.get(key) ?? [];
+    sameCall.push(step);
+    steps.set(key, sameCall);
   }
   return steps;
 }

@@ -28,10 +28,8 @@ export class Requirement {
     this.#gate = gate;
     this.#isPartial = partial;
     this.#bound = boundArguments(gate, name, offered);
-    this.#steps =
-      rounds
-        .findLast((round) => round().some(isCheck))?.()
-        .filter(isCheck) ?? [];
+    const latest = rounds.findLast((round) => round().some(isCheck));
+    this.#steps = latest?.().filter(isCheck) ?? [];
   }
 
   #judge(): Map<string, string | undefined> {
