@@ -79,7 +79,8 @@ describe('valid values', () => {
     );
     expect(calls).toEqual([['write', { path: 'a.txt', content: LONG }]]);
     expect(bodies).toHaveLength(2);
-    expect(Object.keys(grammarOf(bodies[1]).properties.arguments.properties)).toEqual(['path']);
+    // Were the path free, a model could write the file into it.
+    expect(grammarOf(bodies[1]).properties.arguments.properties).toEqual({ path: { enum: ['a.txt'] } });
   });
 
   test('nor does a fault beside a long value deep in the call', async () => {

@@ -28,13 +28,21 @@ const partsOf = (values: Written[], kind: Json['kind']): (Written & { key: strin
       value.members().map(({ key, value }) => ({ key, value, path: childPointer(path, key) })),
     );
 
-/** `schema` without the properties whose values are valid and long. `written` are the values that it describes. */
-function withoutLongValues(schema: SimpleSchema, written: Written[], failed: FailedArguments): SimpleSchema {
+/**
+ * `schema` without the properties whose values are valid and long, whose names are added to `omitted`. `written` are
+ * the values that it describes.
+ */
+function withoutLongValues(
+  schema: SimpleSchema,
+  written: Written[],
+  failed: FailedArguments,
+  omitted: string[],
+): SimpleSchema {
+  const shorten = (part: SimpleSchema, given: Written[]) => withoutLongValues(part, given, failed, omitted);
   const values = written.filter(({ path }) => !failed.isFaulty(path));
   if (values.length === 0) return schema;
-  if (schema.anyOf)
-    return { ...schema, anyOf: schema.anyOf.map((branch) => withoutLongValues(branch, values, failed)) };
-  if (schema.items) return { ...schema, items: withoutLongValues(schema.items, partsOf(values, 'array'), failed) };
+  if (schema.anyOf) return { ...schema, anyOf: schema.anyOf.map((branch) => shorten(branch, values)) };
+  if (schema.items) return { ...schema, items: shorten(schema.items, partsOf(values, 'array')) };
   if (!schema.properties) return schema;
 
   const members = partsOf(values, 'object');
@@ -42,14 +50,14 @@ function withoutLongValues(schema: SimpleSchema, written: Written[], failed: Fai
   for (const [name, property] of schema.properties) {
     const given = members.filter(({ key }) => key === name);
     const isSettled = given.length === values.length && given.every(({ path }) => failed.isValid(path));
-    if (isSettled && given.some(({ value }) => value.end - value.start > LONG_VALUE_BYTES)) continue;
-    properties.set(name, withoutLongValues(property, given, failed));
+    if (isSettled && given.some(({ value }) => value.end - value.start > LONG_VALUE_BYTES)) omitted.push(name);
+    else properties.set(name, shorten(property, given));
   }
   const required = schema.required?.filter((name) => properties.has(name) || !schema.properties?.has(name));
   return { ...schema, properties, required };
 }
 
-/** `schema` with the valid arguments fixed and put first, which tells the model which of several calls it is writing. */
+/** `schema` with the valid arguments fixed and put first. */
 function withValidValuesFixed(schema: SimpleSchema, failed: FailedArguments): SimpleSchema {
   const fixed = (failed.json?.members() ?? [])
     .filter(({ key }) => schema.properties?.has(key) && failed.isValid(childPointer('', key)))
@@ -80,10 +88,14 @@ const objectOf = (properties: Fields) => ({
 
 /** One call to one tool, in the shape in which most models are trained to write calls. */
 export function toolGrammar(tool: Tool, schema: SimpleSchema, failed: FailedArguments, hasSiblings: boolean): Fields {
-  const short = withoutLongValues(schema, failed.json ? [{ value: failed.json, path: '' }] : [], failed);
+  const omitted: string[] = [];
+  const short = withoutLongValues(schema, failed.json ? [{ value: failed.json, path: '' }] : [], failed, omitted);
+  // Fixed values tell the model which of several calls it is writing. They also stop a model that has no place for its
+  // long value from writing it into another argument, on and on to the token limit.
+  const fixesValues = hasSiblings || omitted.length > 0;
   return objectOf({
     name: { type: 'string', enum: [fullName(tool)] },
-    arguments: writeSchema(hasSiblings ? withValidValuesFixed(short, failed) : short, grammarKeywords),
+    arguments: writeSchema(fixesValues ? withValidValuesFixed(short, failed) : short, grammarKeywords),
   });
 }
 
