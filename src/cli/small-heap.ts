@@ -10,6 +10,8 @@ const FLAGS = [
   { about: /pretenuring/, flags: '--no-allocation-site-pretenuring' },
   // A small young generation is collected sooner than other threads can be woken to help.
   { about: /semi-space|scavenge/, flags: '--no-parallel-scavenge' },
+  // Newer versions of Node have a second optimising compiler. Its working memory, some 40 MB, is never given back.
+  { about: /maglev/, flags: '--no-maglev' },
   // Optimising undici's WebAssembly parser takes some 25 MB, and saves no time that can be measured.
   { about: /wasm|liftoff/, flags: '--no-wasm-tier-up --no-wasm-dynamic-tiering' },
 ];
@@ -19,18 +21,21 @@ const FLAGS = [
  * are outliving the young generation, which costs more memory and time than wider limits do. The first row applies whose
  * `afterMs` is below the usual time between the latest full collections.
  *
- * Left alone, the young generation grows to 32 MB or more under any steady load, and the heap to several times its live
+ * Left alone, the young generation grows to 16 MB or more under any steady load, and the heap to several times its live
  * size. `growthPercent` is how far it may outgrow that size. V8 counts the buffers of large requests as growth too.
  */
 const HEAP_LIMITS = [
   { afterMs: 1000, youngMegabytes: 4, growthPercent: 30 },
-  { afterMs: 200, youngMegabytes: 16, growthPercent: 60 },
-  { afterMs: 0, youngMegabytes: 16, growthPercent: 300 },
+  { afterMs: 200, youngMegabytes: 8, growthPercent: 60 },
+  { afterMs: 0, youngMegabytes: 8, growthPercent: 300 },
 ] as const;
 const COLLECTIONS_WATCHED = 4;
 
-const youngMegabytes = () =>
-  (getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space')?.space_size ?? 0) / 2 ** 20;
+/** What the young generation can hold. V8 keeps as much again to copy into. */
+function youngMegabytes(): number {
+  const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+  return young ? Math.round((young.space_used_size + young.space_available_size) / 2 ** 20) : 0;
+}
 
 const isFullCollection = (entry: object) =>
   (entry as { detail: NodeGCPerformanceDetail }).detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
