@@ -3,7 +3,7 @@ import type { Narrowing } from '../../core/request.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asNumber, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
-import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { entriesForCalls, type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { listWithout, withoutTools, withSystemText } from '../common/narrowing.ts';
 import { withSwitchedOnTools } from '../common/provider-tools.ts';
 import { isTrue } from '../common/reading.ts';
@@ -21,7 +21,7 @@ export interface ChatRequest extends WireRequest {
   wantsSeveralChoices: boolean;
 }
 
-function callsIn(message: Json): Call[] {
+function callsOfMessage(message: Json): Call[] {
   const field = fieldParser<AssistantMessage>(message);
   const calls = { tool_calls: field('tool_calls'), function_call: field('function_call') };
   return readPieces(calls, () => message, new Deviations()).map((call) =>
@@ -35,8 +35,8 @@ function entriesOf(message: Json): HistoryEntry[] {
   if (role === 'user') return [{ userText: result() }];
   if (role === 'tool') return [{ answer: () => ({ callId: textIn(message, 'tool_call_id'), result }) }];
   if (role === 'function') return [{ answer: () => ({ callId: LEGACY_ID, result }) }];
-  const hasCalls = message.peek('tool_calls')?.hasItems || callsIn(message).length > 0;
-  return hasCalls ? [{ calls: () => callsIn(message) }] : [];
+  const calls = () => callsOfMessage(message);
+  return message.peek('tool_calls')?.hasItems ? [{ calls }] : entriesForCalls(calls());
 }
 
 export function readRequest(body: Json): ChatRequest {

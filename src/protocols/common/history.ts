@@ -14,6 +14,9 @@ interface Answer extends Omit<Step, 'call'> {
  */
 export type HistoryEntry = { userText: string } | { calls: () => Call[] } | { answer: () => Answer };
 
+/** The entries for calls that have been parsed already. Without a call there are none, so that no round begins. */
+export const entriesForCalls = (calls: Call[]): HistoryEntry[] => (calls.length > 0 ? [{ calls: () => calls }] : []);
+
 /** Returns the text in one field of a message or item, without parsing its other fields or an image beside the text. */
 export function textIn(item: Json, key: string): string {
   const field = item.peek(key);

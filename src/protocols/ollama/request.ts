@@ -3,7 +3,7 @@ import type { Narrowing, Turn } from '../../core/request.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asNumber, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
-import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { entriesForCalls, type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withoutTools, withSystemText } from '../common/narrowing.ts';
 import { toolsIn } from '../common/request-tools.ts';
 import { asUnchecked, fieldParser, type Unchecked } from '../common/unchecked.ts';
@@ -44,7 +44,7 @@ function turnOf(history: Json | undefined): Turn {
       unanswered.push(call);
       return { ...call, id };
     });
-    entries.set(message, numbered.length > 0 ? [{ calls: () => numbered }] : []);
+    entries.set(message, entriesForCalls(numbered));
   }
   return readTurn(history, (message) => entries.get(message) ?? [{ userText: textIn(message, 'content') }]);
 }

@@ -4,7 +4,7 @@ import type { Tool } from '../../core/tool.ts';
 import type { Json } from '../../util/json/json.ts';
 import { asArray, asNumber, asObject, asString } from '../../util/json/value.ts';
 import { Deviations } from '../common/deviations.ts';
-import { type HistoryEntry, readTurn, textIn } from '../common/history.ts';
+import { entriesForCalls, type HistoryEntry, readTurn, textIn } from '../common/history.ts';
 import { withInstructions, withoutTools } from '../common/narrowing.ts';
 import { callsIn } from '../common/parts.ts';
 import { withSwitchedOnTools } from '../common/provider-tools.ts';
@@ -34,7 +34,7 @@ function entriesOf(span: Json, tools: readonly Tool[]): HistoryEntry[] {
   if (!type.endsWith('_call')) return [];
   const calls = () => callsIn([readItem(asObject(span.parse()), () => span, tools, new Deviations())]);
   // An item of any other type may be a call that the server ran itself.
-  return type === 'function_call' || calls().length > 0 ? [{ calls }] : [];
+  return type === 'function_call' ? [{ calls }] : entriesForCalls(calls());
 }
 
 function turnOf(input: Json | undefined, tools: readonly Tool[], isStoredUpstream: boolean): Turn {
