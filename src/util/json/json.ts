@@ -2,7 +2,7 @@ import { Chunks } from '../chunks.ts';
 import { BigNumber } from './big-number.ts';
 import { parseExact } from './exact.ts';
 import { pointerKeys } from './pointer.ts';
-import { type ScanOptions, scanText, scanValue } from './scan.ts';
+import { type ScanOptions, scanText, scanValue, skipSpace } from './scan.ts';
 import { isObject } from './value.ts';
 
 type JsonKind = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
@@ -23,12 +23,9 @@ const KINDS: Record<string, JsonKind> = {
   f: 'boolean',
   n: 'null',
 };
-const KIND_BY_BYTE = Array.from({ length: 128 }, (_, byte) => KINDS[String.fromCharCode(byte)] ?? 'number');
 /** The numbers for each member in a scan's outline. */
 const ENTRY_LENGTH = 5;
 const COMMA = Buffer.from(',');
-/** Between the tokens of valid JSON, any byte up to this one is white space. */
-const SPACE = 0x20;
 const BACKSLASH = 0x5c;
 
 /**
@@ -84,7 +81,7 @@ export class Json {
   }
 
   get kind(): JsonKind {
-    return KIND_BY_BYTE[this.source.byteAt(this.start) as number] as JsonKind;
+    return KINDS[String.fromCharCode(this.source.byteAt(this.start) as number)] ?? 'number';
   }
 
   get bytes(): Buffer {
@@ -118,9 +115,7 @@ export class Json {
   /** Whether this is an array that is not empty. */
   get hasItems(): boolean {
     if (this.kind !== 'array') return false;
-    let at = this.start + 1;
-    while ((this.source.byteAt(at) as number) <= SPACE) at++;
-    return at < this.end - 1;
+    return this.source.pieces(this.start + 1, this.end - 1).some((piece) => skipSpace(piece, 0) < piece.length);
   }
 
   items(): Json[] {
