@@ -38,18 +38,22 @@ describe('the byte scan', () => {
     fc.assert(fc.property(fc.oneof(text, damaged, soup), (candidate) => agrees(candidate)));
   });
 
-  test('judges every byte alike at every place in a word', () => {
-    for (let byte = 0; byte < 256; byte++) {
-      for (let before = 0; before < 100; before++) {
-        const bytes = Buffer.concat([
-          Buffer.from(`"${'a'.repeat(before)}`),
-          Buffer.of(byte),
-          Buffer.from(`#]${'a'.repeat(40)}!"`),
-        ]);
-        expect(Json.tryRead(bytes) !== undefined).toBe(tryParse(bytes.toString()) !== undefined);
+  // A `!` ends the quick skip over unbroken text, so it comes both close to the byte and far from it.
+  test.each([`#]!${'a'.repeat(19)}`, `#]${'a'.repeat(40)}!`])(
+    'judges every byte alike at every place before %s',
+    (after) => {
+      for (let byte = 0; byte < 256; byte++) {
+        for (let before = 0; before < 100; before++) {
+          const bytes = Buffer.concat([
+            Buffer.from(`"${'a'.repeat(before)}`),
+            Buffer.of(byte),
+            Buffer.from(`${after}"`),
+          ]);
+          expect(Json.tryRead(bytes) !== undefined).toBe(tryParse(bytes.toString()) !== undefined);
+        }
       }
-    }
-  });
+    },
+  );
 
   test('agrees on long strings full of escapes', () => {
     const piece = fc.constantFrom('a', 'word ', 'iVBORw0KGgo+/'.repeat(4), 'é', '\\\\', '\\"', '\\n', '\\u00e9', '\\/');
